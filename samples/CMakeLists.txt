@@ -1,0 +1,1 @@
+# One short program a topic. CTest runs each and checks what it prints.
