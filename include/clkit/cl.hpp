@@ -1,0 +1,15 @@
+#pragma once
+
+// The buffer layer: devices, contexts, queues, typed buffers, images, programs and kernels.
+
+#include <clkit/cl/buffer.hpp>
+#include <clkit/cl/context.hpp>
+#include <clkit/cl/device.hpp>
+#include <clkit/cl/event.hpp>
+#include <clkit/cl/image.hpp>
+#include <clkit/cl/kernel.hpp>
+#include <clkit/cl/program.hpp>
+#include <clkit/cl/queue.hpp>
+#include <clkit/cl/sampler.hpp>
+#include <clkit/error.hpp>
+#include <clkit/half.hpp>

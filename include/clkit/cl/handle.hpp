@@ -1,0 +1,34 @@
+#pragma once
+
+#include <clkit/cl/native.hpp>
+
+#include <memory>
+
+namespace clkit {
+
+namespace detail {
+struct Access;
+class Cell;
+}  // namespace detail
+
+/// What all OpenCL objects in clkit have in common. A handle is a cheap value, and its copies share one
+/// object, which lives until the last of them goes or one is released. Any thread may use or release it.
+///
+/// Each kind of handle also has `native()`, which lends the C handle without retaining it, and a static
+/// `adopt()`, which retains a C handle and leaves the caller's own reference alone.
+class CLHandle {
+ public:
+  /// Ends this handle and its copies: using them throws ReleasedError. Objects that were made from it, and
+  /// work that is already queued, keep what they need. May be repeated.
+  void release() const noexcept;
+
+  /// Whether the handle was released, moved from or default-constructed.
+  [[nodiscard]] bool is_released() const noexcept;
+
+ private:
+  friend detail::Access;
+  friend class KernelArg;
+  std::shared_ptr<detail::Cell> cell_;
+};
+
+}  // namespace clkit
