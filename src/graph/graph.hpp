@@ -1,0 +1,108 @@
+#pragma once
+
+#include <clkit/tensor/dtype.hpp>
+#include <clkit/tensor/scalar.hpp>
+#include <clkit/tensor/shape.hpp>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/op.hpp"
+#include "support/format.hpp"
+
+namespace clkit::graph {
+
+/// A node's place in its graph. Operands come before their users.
+using NodeId = int;
+
+/// What is known of a tensor without its values.
+struct Type {
+  DType dtype = DType::float32;
+  Shape shape;
+  /// Made of host numbers alone, so it takes the dtype of whatever it meets.
+  bool weak = false;
+
+  [[nodiscard]] std::size_t bytes() const { return shape.count() * size_of(dtype); }
+  bool operator==(const Type&) const = default;
+};
+
+/// Such as "float32[2, 3]".
+std::string to_string(const Type& type);
+
+/// A node's operands. Up to three need no allocation, which plain ops cannot afford.
+class Operands {
+ public:
+  Operands() = default;
+  Operands(std::initializer_list<NodeId> ids) {
+    for (const NodeId id : ids) push_back(id);
+  }
+
+  void push_back(NodeId id);
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] const NodeId* begin() const { return many_.empty() ? few_.data() : many_.data(); }
+  [[nodiscard]] const NodeId* end() const { return begin() + size_; }
+  [[nodiscard]] NodeId operator[](int i) const { return begin()[i]; }
+  bool operator==(const Operands&) const = default;
+
+ private:
+  std::array<NodeId, 3> few_{};
+  int size_ = 0;
+  std::vector<NodeId> many_;
+};
+
+/// One use of a primitive. Op says what `axis`, `a` and `b` mean.
+struct Node {
+  Op op = Op::input;
+  Type type;
+  Operands operands;
+  int axis = 0;
+  std::int64_t a = 0;
+  std::int64_t b = 0;
+
+  [[nodiscard]] Kind kind() const { return info(op).kind; }
+  [[nodiscard]] std::size_t hash() const;
+  /// This node with each operand `i` replaced by `ids[i]`.
+  [[nodiscard]] Node renumbered(std::span<const NodeId> ids) const;
+  bool operator==(const Node&) const = default;
+};
+
+/// A computation as a flat list of nodes, so that nothing needs to recurse over it.
+struct Graph {
+  std::vector<Node> nodes;
+  std::vector<NodeId> outputs;
+  /// The values of the `scalar` nodes. They are no part of the graph's identity.
+  std::vector<Scalar> scalars;
+  /// The public call that is adding nodes, for error messages.
+  std::string_view call;
+  /// Without it, 64-bit integers divide in float32.
+  bool has_float64 = true;
+
+  NodeId add(Node node);
+  [[nodiscard]] const Node& operator[](NodeId id) const { return nodes[id]; }
+  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes.size()); }
+  [[nodiscard]] std::size_t hash() const;
+  bool operator==(const Graph& other) const { return outputs == other.outputs && nodes == other.nodes; }
+
+  /// Throws an `E` whose message starts with the current call.
+  template <class E, class... Args>
+  [[noreturn]] void fail(fmt::format_string<const Args&...> pattern, const Args&... arguments) const {
+    throw E(std::string{call} + ": " + detail::text(pattern, arguments...));
+  }
+};
+
+/// Hashes anything that has a `hash()`, for unordered containers.
+struct MemberHash {
+  std::size_t operator()(const auto& value) const { return value.hash(); }
+};
+
+/// The nodes that the outputs need, in their order.
+Graph without_dead_nodes(const Graph& graph);
+
+/// The product of the extents after `axis`: the distance between neighbours along it.
+std::int64_t stride(const Shape& shape, int axis);
+
+/// Throws ShapeError, in the name of `call`, if an extent is negative or the elements are too many to count.
+void check_extents(std::string_view call, const Shape& shape);
+
+}  // namespace clkit::graph

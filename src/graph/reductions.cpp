@@ -1,0 +1,68 @@
+#include "graph/reductions.hpp"
+
+#include <clkit/error.hpp>
+
+#include <algorithm>
+#include <limits>
+
+#include "graph/elementwise.hpp"
+#include "graph/views.hpp"
+
+namespace clkit::graph {
+namespace {
+
+Var reduce_axis(Op op, Var x, int axis) {
+  Graph& graph = x.graph();
+  const std::int64_t extent = x.extent(axis);
+  Type type{finds_position(op) ? index_dtype(extent) : x.dtype(), x.shape()};
+  type.shape.erase(axis);
+  if (extent == 0) return constant(graph, identity(op, x.dtype()), type);
+  if (extent == 1) return finds_position(op) ? constant(graph, 0, type) : reshape(x, type.shape);
+  return {graph, Node{op, type, {x.id()}, axis}};
+}
+
+}  // namespace
+
+Scalar identity(Op op, DType dtype) {
+  const Op combine = info(op).combine;
+  if (combine == Op::add || combine == Op::multiply) return Scalar{combine == Op::multiply}.rounded_to(dtype);
+  const bool highest = combine == Op::minimum;
+  if (is_floating(dtype)) return (highest ? 1 : -1) * std::numeric_limits<double>::infinity();
+  if (dtype == DType::boolean) return highest;
+  const std::uint64_t ones = ~std::uint64_t{0} >> (64 - 8 * size_of(dtype));
+  if (is_unsigned_integer(dtype)) return highest ? ones : 0;
+  return static_cast<std::int64_t>(highest ? ones / 2 : ~(ones / 2));
+}
+
+std::int64_t reduced_count(Var x, const Axes& axes) {
+  std::int64_t count = 1;
+  for (const int axis : checked_axes(x, axes)) count *= x.extent(axis);
+  return count;
+}
+
+Var reduce(Op op, Var x, const Axes& axes, KeepDims keep) {
+  const std::int64_t extent = reduced_count(x, axes);
+  if (extent == 0 && op != Op::sum && op != Op::prod) {
+    x.graph().fail<ShapeError>("{} has no elements along the reduced axes", x.describe());
+  }
+  const DType dtype = finds_position(op) ? DType::int64 : x.dtype();
+  std::vector<int> reduced = checked_axes(x, axes);
+  std::ranges::sort(reduced);
+
+  Shape result = x.shape();
+  Shape merged = result;
+  int last = reduced.empty() ? 0 : reduced.back();
+  // The reduced axes gather just before the last of them, and become one.
+  int place = last;
+  for (auto axis = reduced.rbegin(); axis != reduced.rend(); ++axis) {
+    x = move_axis(x, *axis, place--);
+    merged.erase(*axis);
+    result[*axis] = 1;
+  }
+  if (!reduced.empty()) last = place + 1;
+  if (keep == KeepDims::no) result = merged;
+  merged.insert(last, extent);
+  return reshape(cast(reduce_axis(op, reshape(widened(x), merged), last), dtype), result);
+}
+
+}  // namespace clkit::graph

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <clkit/tensor/axes.hpp>
+
+#include "graph/var.hpp"
+
+namespace clkit::graph {
+
+/// The value that leaves any other unchanged under the reduction `op`.
+Scalar identity(Op op, DType dtype);
+
+/// The number of elements that go into each result of a reduction over `axes`.
+std::int64_t reduced_count(Var x, const Axes& axes);
+
+/// Folds `axes` with a reduction primitive, in the dtype of `x`; 16-bit floats accumulate in float32.
+/// A position counts through the reduced axes in row-major order, and is an int64.
+Var reduce(Op op, Var x, const Axes& axes, KeepDims keep = KeepDims::no);
+
+}  // namespace clkit::graph

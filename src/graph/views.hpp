@@ -1,0 +1,48 @@
+#pragma once
+
+#include <clkit/tensor/axes.hpp>
+
+#include "graph/var.hpp"
+
+// Functions here take axes that `checked_axis` or `checked_axes` has made non-negative.
+
+namespace clkit::graph {
+
+/// `axis` as a number from 0, where -1 is the last of `x.rank() + added` axes. Throws ShapeError.
+int checked_axis(Var x, std::int64_t axis, int added = 0);
+
+/// Each of `axes` as by `checked_axis`, in the order given. Throws ShapeError if one comes twice.
+std::vector<int> checked_axes(Var x, const Axes& axes, int added = 0);
+
+/// The shape that `x` and `y` broadcast to. Throws ShapeError if there is none.
+Shape broadcast_shape(Var x, Var y);
+
+/// The same elements in another shape, in which one extent may be -1.
+Var reshape(Var x, Shape shape);
+
+/// `x` repeated to `shape`, by NumPy's rules.
+Var broadcast_to(Var x, const Shape& shape);
+
+/// `x` with a new axis of extent 1.
+Var expand_dims(Var x, int axis);
+
+/// `x` with axis `from` at place `to`.
+Var move_axis(Var x, int from, int to);
+
+/// `x` with axis `order[i]` at place i.
+Var permute(Var x, std::span<const int> order);
+
+/// `count` elements along `axis`, from `start` on, `step` apart. They must exist.
+Var slice(Var x, int axis, std::int64_t start, std::int64_t count, std::int64_t step = 1);
+
+/// The inverse of `slice`: `background`, with the elements of `x` at `start + i * step` along `axis`.
+Var place(Var x, Var background, int axis, std::int64_t start, std::int64_t step = 1);
+
+/// `x` with each element `shift` places later along `axis`, wrapping around.
+Var roll(Var x, int axis, std::int64_t shift);
+
+/// The elements along `axis` that `indices` names. Off `axis`, both have the same extents.
+/// An index out of range is clamped; `x` must not be empty unless `indices` is.
+Var gather(Var x, Var indices, int axis);
+
+}  // namespace clkit::graph
