@@ -1,0 +1,36 @@
+// The start of every generated program.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+
+// The name of a function for the type T, in the files that are included once a type.
+#define FOR_T(name) JOIN(name##_, T)
+
+#define LANE_NUMBERS_2(type) (type)(0, 1)
+#define LANE_NUMBERS_4(type) (type)(0, 1, 2, 3)
+#define LANE_NUMBERS_8(type) (type)(0, 1, 2, 3, 4, 5, 6, 7)
+#define LANE_NUMBERS_16(type) (type)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+
+// Vectors of `n` elements at the address `p`. A GPU moves one in a single access only if it is aligned,
+// so LOAD and STORE find out at run time where the compiler could not.
+#define IS_ALIGNED(type, n, p) ((size_t)(p) % sizeof(type##n) == 0)
+#define LOAD_ALIGNED(type, n, p) (*(global const type##n*)(p))
+#define LOAD_UNALIGNED(type, n, p) vload##n(0, p)
+#define LOAD(type, n, p) (IS_ALIGNED(type, n, p) ? LOAD_ALIGNED(type, n, p) : LOAD_UNALIGNED(type, n, p))
+#define STORE_ALIGNED(type, n, x, p) (void)(*(global type##n*)(p) = (x))
+#define STORE_UNALIGNED(type, n, x, p) vstore##n(x, 0, p)
+#define STORE(type, n, x, p) \
+  (IS_ALIGNED(type, n, p) ? STORE_ALIGNED(type, n, x, p) : STORE_UNALIGNED(type, n, x, p))
+
+// A store past the cache, which saves a CPU from first reading the memory that it overwrites.
+#ifdef __clang__
+#define STREAM(type, n, x, p)                                                    \
+  (IS_ALIGNED(type, n, p) ? __builtin_nontemporal_store(x, (global type##n*)(p)) \
+                          : STORE_UNALIGNED(type, n, x, p))
+#else
+#define STREAM STORE_UNALIGNED
+#endif

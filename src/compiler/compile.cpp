@@ -1,0 +1,57 @@
+#include "compiler/compile.hpp"
+
+#include <algorithm>
+
+#include "compiler/fusion/fuse.hpp"
+#include "compiler/plan_builder.hpp"
+#include "compiler/schedule/split.hpp"
+#include "compiler/simplify.hpp"
+
+namespace clkit::compiler {
+namespace {
+
+/// The first few primitives that a kernel computes, so that an error or a profile can be placed.
+std::string name_of(const Kernel& kernel) {
+  std::vector<graph::Op> ops;
+  for (const ValueId id : kernel.live) {
+    const graph::Op op = kernel.values[id].op;
+    if (graph::info(op).cost > 0 && std::ranges::count(ops, op) == 0) ops.push_back(op);
+  }
+  std::string name;
+  for (const graph::Op op : std::span{ops}.last(std::min<std::size_t>(ops.size(), 4))) {
+    name += (name.empty() ? "" : "_") + std::string{graph::info(op).name};
+  }
+  return name.empty() ? "copy" : name;
+}
+
+void add_kernel(PlanBuilder& builder, Kernel kernel, const Target& target, Sizes sizes, Splitting splitting) {
+  const Schedule schedule =
+      (target.style == Target::Style::gpu ? gpu_schedule : cpu_schedule)(kernel, target, splitting);
+  const std::int64_t groups = schedule.blocks(~VariableSet{0});
+  const std::int64_t pass_blocks = groups / schedule.blocks(kernel.variables_of(Kernel::rows));
+  std::optional<Kernel> finish;
+  if (pass_blocks > 1) finish = split_pass(kernel, pass_blocks, builder.arrays);
+
+  EmittedKernel emitted = Emitter{kernel, schedule, target, sizes, builder.helpers}.run();
+  if (std::ssize(emitted.arguments) > target.max_arguments) {
+    emitted = Emitter{kernel, schedule, target, Sizes::in_source, builder.helpers}.run();
+  }
+  builder.launch(name_of(kernel), emitted, groups, schedule.group_size);
+  if (finish) add_kernel(builder, std::move(*finish), target, sizes, Splitting::forbidden);
+}
+
+}  // namespace
+
+Plan compile(const graph::Graph& graph, const Target& target, Sizes sizes) {
+  int input_count = 0;
+  for (const graph::Node& node : graph.nodes) {
+    if (node.op == graph::Op::input) input_count = std::max(input_count, static_cast<int>(node.a) + 1);
+  }
+  const graph::Graph simplified = simplify(graph);
+  PlanBuilder builder{simplified};
+  for (Kernel& kernel : fuse(simplified, target))
+    add_kernel(builder, std::move(kernel), target, sizes, Splitting::allowed);
+  return std::move(builder).finish(input_count);
+}
+
+}  // namespace clkit::compiler

@@ -1,0 +1,168 @@
+#include "compiler/emit/arithmetic.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "float_math.cl.hpp"
+#include "integer_math.cl.hpp"
+#include "prelude.cl.hpp"
+#include "support/format.hpp"
+
+namespace clkit::compiler {
+namespace {
+
+using detail::text;
+using graph::Op;
+
+DType signed_twin(DType dtype) { return size_of(dtype) == 8 ? DType::int64 : DType::int32; }
+DType unsigned_twin(DType dtype) { return size_of(dtype) == 8 ? DType::uint64 : DType::uint32; }
+
+std::string_view code_for(Op op, DType dtype) {
+  const graph::Code& code = graph::info(op).code;
+  if (is_unsigned_integer(dtype) && !code.unsigned_integer.empty()) return code.unsigned_integer;
+  return is_floating(dtype) || code.signed_integer.empty() ? code.floating : code.signed_integer;
+}
+
+/// True if the result is always a value of the operands' dtype.
+bool needs_no_rounding(Op op) {
+  return op == Op::select || op == Op::maximum || op == Op::minimum || op == Op::bitwise_and ||
+         op == Op::bitwise_or || op == Op::bitwise_xor;
+}
+
+/// `expression`, of the type `from`, converted to the type `to`.
+std::string convert(const std::string& expression, const std::string& from, const std::string& to) {
+  return from == to ? expression : text("convert_{}({})", to, expression);
+}
+
+}  // namespace
+
+std::string prelude(const HelperTypes& helpers) {
+  std::string source{kernels::prelude};
+  for (const auto& [dtype, lanes] : helpers) {
+    source += text(
+        "#define T {}\n#define I {}\n#define U {}\n#define LANES {}\n#define BITS {}\n#define SIGNED {}\n",
+        memory_type(dtype, lanes), memory_type(signed_twin(dtype), lanes),
+        memory_type(unsigned_twin(dtype), lanes), lanes > 1 ? std::to_string(lanes) : "", 8 * size_of(dtype),
+        is_unsigned_integer(dtype) ? 0 : 1);
+    source += is_floating(dtype) ? kernels::float_math : kernels::integer_math;
+    source += "#undef T\n#undef I\n#undef U\n#undef LANES\n#undef BITS\n#undef SIGNED\n";
+  }
+  return source;
+}
+
+Ref literal(const Scalar& value, DType dtype) {
+  const Scalar rounded = value.rounded_to(dtype);
+  const double number = rounded.to_double();
+  const bool is_wide = size_of(dtype) == 8;
+  std::string source;
+  if (!is_floating(dtype)) {
+    // The lowest int is not a literal of its own type, so negative numbers are spelt as complements.
+    const std::string suffix = std::string{is_unsigned_integer(dtype) ? "u" : ""} + (is_wide ? "l" : "");
+    source = number < 0 ? text("(~{}{})", ~rounded.bits(), suffix)
+                        : text("{}{}", static_cast<std::uint64_t>(rounded.bits()), suffix);
+  } else if (std::isfinite(number)) {
+    source = is_wide ? text("{}", number) : text("{}", static_cast<float>(number));
+    if (source.find_first_of(".e") == std::string::npos) source += ".0";
+    source = text("({}{})", source, is_wide ? "" : "f");
+  } else {
+    source = text("(({}){})", register_type(dtype),
+                  std::isnan(number) ? "NAN"
+                  : number < 0       ? "-INFINITY"
+                                     : "INFINITY");
+  }
+  return {source, dtype};
+}
+
+Ref Arithmetic::apply(Op op, DType dtype, std::vector<Ref> operands) {
+  if (op == Op::cast) return cast(operands[0], dtype);
+  if (op == Op::bitcast) return bitcast(operands[0], dtype);
+
+  const DType working = operands.back().dtype;
+  if (op == Op::select) operands[0] = cast(operands[0], signed_twin(working));
+  const int lanes = std::ranges::max(operands, {}, &Ref::lanes).lanes;
+  for (Ref& operand : operands) operand = splat(operand, lanes);
+  const int depth = depth_of(operands);
+  const std::string result = expand(code_for(op, working), operands, working, lanes);
+
+  if (graph::info(op).typing == graph::Typing::comparison) {
+    // True is 1 in a scalar, and all ones in a vector.
+    if (lanes == 1) return writer_.define(dtype, 1, depth, result);
+    const std::string mask =
+        convert(text("({})", result), memory_type(signed_twin(working), lanes), register_type(dtype, lanes));
+    return writer_.define(dtype, lanes, depth, mask + " & 1");
+  }
+  return needs_no_rounding(op) ? writer_.define(dtype, lanes, depth, result)
+                               : narrow(result, dtype, lanes, depth);
+}
+
+Ref Arithmetic::cast(const Ref& x, DType dtype) {
+  if (x.dtype == dtype) return x;
+  if (dtype == DType::boolean) return apply(Op::not_equal, dtype, {x, literal(0, x.dtype)});
+  const std::string from = register_type(x.dtype, x.lanes);
+  const std::string to = register_type(dtype, x.lanes);
+  if (from == to && result_type(x.dtype, dtype) == dtype) return {x.text, dtype, x.lanes, x.depth};
+
+  std::string converted = convert(x.text, from, to);
+  if (is_floating(x.dtype) && is_integer(dtype)) {
+    // NumPy reaches 8 and 16 bits by way of int32, and so wraps what a cast of floats leaves open.
+    const std::string first = size_of(dtype) < 4 ? register_type(DType::int32, x.lanes) : to;
+    converted = convert(text("{0} == {0} ? {0} : ({1})0", x.text, from), from, first + "_sat");
+    converted = convert(converted, first, to);
+  } else if (x.dtype == DType::float64 && size_of(dtype) == 2) {
+    converted = expand("round_to_odd_$T($0)", {&x, 1}, x.dtype, x.lanes);
+  }
+  return narrow(converted, dtype, x.lanes, x.depth);
+}
+
+Ref Arithmetic::bitcast(const Ref& x, DType dtype) {
+  return decode(text("as_{}({})", memory_type(dtype, x.lanes), encode(x)), dtype, x.lanes, x.depth);
+}
+
+Ref Arithmetic::splat(const Ref& x, int lanes) {
+  if (x.lanes == lanes) return x;
+  return writer_.define(x.dtype, lanes, x.depth, text("({})({})", register_type(x.dtype, lanes), x.text));
+}
+
+Ref Arithmetic::decode(const std::string& bits, DType dtype, int lanes, int depth) {
+  std::string value = convert(bits, memory_type(dtype, lanes), register_type(dtype, lanes));
+  if (dtype == DType::boolean) value = text("min({}, 1)", value);
+  if (is_floating(dtype) && size_of(dtype) == 2)
+    value = expand(text("from_{}_$T(", to_string(dtype)), {}, dtype, lanes) + bits + ")";
+  return writer_.define(dtype, lanes, depth, value);
+}
+
+std::string Arithmetic::encode(const Ref& x) {
+  if (is_floating(x.dtype) && size_of(x.dtype) == 2)
+    return expand(text("to_{}_$T($0)", to_string(x.dtype)), {&x, 1}, x.dtype, x.lanes);
+  return convert(x.text, register_type(x.dtype, x.lanes), memory_type(x.dtype, x.lanes));
+}
+
+Ref Arithmetic::narrow(const std::string& expression, DType dtype, int lanes, int depth) {
+  Ref wide = writer_.define(dtype, lanes, depth, expression);
+  if (size_of(dtype) >= 4) return wide;
+  if (is_floating(dtype)) return decode(encode(wide), dtype, lanes, depth);
+  const std::string_view wrap = dtype == DType::boolean      ? "$0 & 1"
+                                : is_unsigned_integer(dtype) ? "$0 & ((1u << $N) - 1)"
+                                                             : "as_$T(as_$U($0) << (32 - $N)) >> (32 - $N)";
+  return writer_.define(dtype, lanes, depth, expand(wrap, {&wide, 1}, dtype, lanes));
+}
+
+std::string Arithmetic::expand(std::string_view code, std::span<const Ref> operands, DType dtype, int lanes) {
+  std::string source;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (code[i] != '$') {
+      source += code[i];
+      continue;
+    }
+    const char key = code[++i];
+    if (key == 'T' && source.ends_with('_') && !source.ends_with("as_"))
+      helpers_.emplace(register_dtype(dtype), lanes);
+    source += key == 'T'   ? register_type(dtype, lanes)
+              : key == 'U' ? memory_type(unsigned_twin(dtype), lanes)
+              : key == 'N' ? std::to_string(8 * size_of(dtype))
+                           : operands[key - '0'].text;
+  }
+  return source;
+}
+
+}  // namespace clkit::compiler

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "compiler/emit/arithmetic.hpp"
+#include "compiler/emit/signature.hpp"
+#include "compiler/schedule/schedule.hpp"
+
+namespace clkit::compiler {
+
+/// A kernel as OpenCL C.
+struct EmittedKernel {
+  /// From the parameter list on, so that kernels with the same text can share a name.
+  std::string text;
+  std::vector<Argument> arguments;
+};
+
+/// Writes a scheduled kernel. Its parts are in loops.cpp, reductions.cpp, values.cpp and memory.cpp.
+class Emitter {
+ public:
+  Emitter(const Kernel& kernel, const Schedule& schedule, const Target& target, Sizes sizes,
+          HelperTypes& helpers);
+
+  EmittedKernel run();
+
+ private:
+  /// For each variable, which of its written-out copies is meant.
+  using Copies = std::array<std::uint8_t, max_variables>;
+  /// One lane of an index, or `all_lanes` for the whole vector.
+  using Lane = std::optional<int>;
+  static constexpr Lane all_lanes{};
+
+  /// A running reduction: its value and, for argmax and argmin, where that was found.
+  struct Fold {
+    Ref value;
+    std::optional<Ref> position;
+
+    [[nodiscard]] Fold map(const std::function<Ref(const Ref&)>& change) const {
+      return {change(value), position ? std::optional{change(*position)} : std::nullopt};
+    }
+  };
+
+  /// A reduction at one combination of the rows' copies, with its accumulators.
+  struct Result {
+    ValueId id;
+    Copies copies;
+    std::vector<Fold> accumulators;
+  };
+
+  // loops.cpp: where each work-item is.
+  /// Calls `body` with `copies` set to each combination of the copies of `variables`.
+  void for_each_copy(VariableSet variables, Copies copies,
+                     const std::function<void(const Copies&)>& body) const;
+  Ref block_of(VariableSet variables);
+  Ref thread_of(AtomId variable);
+  /// The first turn of a variable in this work-item, and the end of its block.
+  std::pair<Ref, Ref> bounds(AtomId variable);
+  /// Makes `variable` run from `first` to `end`. It opens a block if it takes more than one step.
+  void open_loop(AtomId variable, const Ref& first, const Ref& end);
+  void close_loop(AtomId variable);
+  /// The first turn of a copy's piece of its tile, which may lie past the end.
+  Ref nominal_start(AtomId variable, const Copies& copies);
+  /// That turn, moved back far enough for the piece to fit.
+  Ref start(AtomId variable, const Copies& copies);
+  /// From `start` to the copy's first lane.
+  [[nodiscard]] int offset(AtomId variable, const Copies& copies) const;
+  [[nodiscard]] bool overlaps(AtomId variable) const;
+  /// The vector length of a value that depends on `variables`.
+  [[nodiscard]] int lanes_of(VariableSet variables) const;
+  void emit_stores(std::span<const int> stores, VariableSet variables);
+
+  // reductions.cpp: passes.
+  void emit_pass(const Pass& pass);
+  void emit_loops(const Pass& pass, std::span<const AtomId> loops, std::vector<Result>& results);
+  void emit_turn(const Pass& pass, std::vector<Result>& results);
+  std::vector<Result> fresh_accumulators(std::vector<Result> results);
+  void add_accumulators(std::vector<Result>& totals, const std::vector<Result>& parts);
+  Fold element(const Value& reduction, const Copies& copies);
+  /// `term`, or the reduction's identity where another tile has counted it.
+  Ref skipping_overlap(const Value& reduction, Ref term, const Copies& copies);
+  /// `b` joined to `a`. If `b` is known to lie later than `a`, a tie needs no look at the positions.
+  Fold join(graph::Op op, const Fold& a, const Fold& b, bool b_is_later);
+  void accumulate(graph::Op op, const Fold& total, const Fold& next, bool next_is_later);
+  /// New variables with the present values of `fold`.
+  Fold copy_of(const Fold& fold);
+  void assign(const Fold& target, const Fold& source);
+  Fold join_lanes(graph::Op op, Fold fold);
+  Fold join_threads(graph::Op op, const Fold& fold, AtomId variable);
+  /// The two factors of a floating-point sum's term, if it is a product.
+  std::optional<std::pair<Ref, Ref>> factors(const Value& reduction, const Copies& copies);
+  Ref unrolled_reduction(const Value& reduction, const Copies& copies);
+
+  // values.cpp: elements and indices.
+  Ref value(ValueId id, const Copies& copies);
+  Ref index(const Index& index, const Copies& copies, Lane lane);
+  Ref atom(AtomId id, const Copies& copies, Lane lane);
+  Ref define_index(int lanes, int depth, const std::string& expression);
+  [[nodiscard]] static std::string key(char kind, int id, VariableSet variables, const Copies& copies);
+
+  // memory.cpp: loads and stores.
+  Ref load(const Value& value, const Copies& copies);
+  std::optional<Ref> load_tile(const Value& value, const Copies& copies);
+  void store(const Store& store, const Copies& copies);
+  std::string load_vector(const Value& value, const Ref& address, int lanes, bool is_aligned);
+  /// True if the index is a multiple of `lanes` wherever a vector along `variable` starts.
+  [[nodiscard]] bool is_aligned(const Index& index, AtomId variable, int lanes) const;
+  [[nodiscard]] std::optional<AtomId> lane_variable(VariableSet variables) const;
+
+  const Kernel& kernel_;
+  const Schedule& schedule_;
+  const Target& target_;
+  SourceWriter writer_;
+  Signature signature_;
+  Arithmetic arithmetic_;
+  /// The variables of the rows and the passes.
+  VariableSet shared_variables_ = 0;
+  /// For each open variable, the first turn of this work-item's current tile.
+  std::array<Ref, max_variables> tiles_;
+};
+
+}  // namespace clkit::compiler

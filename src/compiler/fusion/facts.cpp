@@ -1,0 +1,95 @@
+#include "compiler/fusion/facts.hpp"
+
+#include <algorithm>
+
+#include "compiler/tuning.hpp"
+
+namespace clkit::compiler {
+namespace {
+
+using Cuts = std::vector<std::int64_t>;
+
+Cuts cuts_of(const Shape& shape) {
+  Cuts cuts{1};
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    if (shape[axis] > 1) cuts.push_back(cuts.back() * shape[axis]);
+  }
+  return cuts;
+}
+
+/// Adds the cuts of `other` if loops can serve both.
+void refine(Cuts& cuts, const Cuts& other) {
+  if (cuts == other) return;
+  Cuts both;
+  std::ranges::set_union(cuts, other, std::back_inserter(both));
+  const auto clashes = [](std::int64_t inner, std::int64_t outer) { return outer % inner != 0; };
+  const bool nests = std::ranges::adjacent_find(both, clashes) == both.end();
+  if (nests && std::ssize(both) <= Shape::max_rank + 1) cuts = std::move(both);
+}
+
+}  // namespace
+
+std::vector<Facts> gather_facts(const graph::Graph& graph) {
+  using graph::Kind;
+  using graph::NodeId;
+  using graph::Op;
+
+  std::vector<int> users(graph.nodes.size());
+  for (const NodeId output : graph.outputs) ++users[output];
+  for (const graph::Node& node : graph.nodes) {
+    for (const NodeId* operand = node.operands.begin(); operand != node.operands.end(); ++operand) {
+      if (std::find(node.operands.begin(), operand, *operand) == operand) ++users[*operand];
+    }
+  }
+
+  std::vector<Facts> all(graph.nodes.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const graph::Node& node = graph[id];
+    Facts& facts = all[id];
+    facts.cuts = cuts_of(node.type.shape);
+    facts.instructions = info(node.op).cost;
+    if (node.op == Op::input) {
+      facts.loads = 1;
+      facts.footprint = node.type.shape.count();
+    }
+    for (const NodeId* operand = node.operands.begin(); operand != node.operands.end(); ++operand) {
+      const Facts& before = all[*operand];
+      if (node.op == Op::broadcast) facts.footprint = graph[*operand].type.shape.count();
+      if (node.op == Op::broadcast || std::find(node.operands.begin(), operand, *operand) != operand)
+        continue;
+
+      if (node.op == Op::reshape || node.kind() == Kind::elementwise) refine(facts.cuts, before.cuts);
+      facts.footprint = std::max(facts.footprint, before.footprint);
+      facts.reduction = std::max(facts.reduction, before.reduction);
+      if (users[*operand] == 1) {
+        facts.instructions += before.instructions;
+        facts.loads += before.loads;
+        facts.long_reduction = std::max(facts.long_reduction, before.long_reduction);
+      } else if (!is_pairwise(graph[*operand], before)) {
+        facts.loads += 1;
+      }
+    }
+    if (node.kind() == Kind::reduction) {
+      const std::int64_t extent = graph[node.operands[0]].type.shape[node.axis];
+      facts.instructions *= static_cast<double>(extent);
+      facts.loads *= static_cast<double>(extent);
+      facts.reduction = id;
+      facts.long_reduction = extent > tuning::short_reduction ? id : no_node;
+    }
+  }
+  return all;
+}
+
+std::vector<std::int64_t> loop_extents(const Facts& facts, std::int64_t least, std::int64_t most) {
+  std::vector<std::int64_t> extents;
+  for (auto i = std::ssize(facts.cuts) - 1; i > 0; --i) {
+    if (facts.cuts[i] <= most && facts.cuts[i] > least) extents.push_back(facts.cuts[i] / facts.cuts[i - 1]);
+  }
+  return extents;
+}
+
+bool is_pairwise(const graph::Node& node, const Facts& facts) {
+  return node.type.shape.count() >= 8 * facts.footprint;
+}
+
+}  // namespace clkit::compiler

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "compiler/emit/emitter.hpp"
+
+namespace clkit::compiler {
+
+/// Gathers kernels into one program, and gives arrays their buffers.
+class PlanBuilder {
+ public:
+  explicit PlanBuilder(const graph::Graph& graph);
+
+  /// The type of each array: the graph's nodes, then any scratch space that kernels have asked for.
+  std::vector<graph::Type> arrays;
+  HelperTypes helpers;
+
+  /// Adds a launch. Its kernel is called `<stem>_<number>`, unless one with the same text exists.
+  void launch(const std::string& stem, const EmittedKernel& kernel, std::int64_t groups, int group_size);
+
+  /// The plan, whose first `input_count` buffers are the graph's inputs.
+  Plan finish(int input_count) &&;
+
+ private:
+  const graph::Graph& graph_;
+  Plan plan_;
+  std::unordered_map<std::string, int> kernel_numbers_;
+};
+
+}  // namespace clkit::compiler

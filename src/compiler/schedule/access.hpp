@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "compiler/schedule/schedule.hpp"
+
+namespace clkit::compiler {
+
+/// What a kernel's loads and stores ask of any schedule.
+struct AccessPattern {
+  /// The row variable that vectors run along. Without one, they run along each pass instead.
+  std::optional<AtomId> row_lanes;
+  /// For each nest of a pass, the variable that vectors would run along.
+  std::vector<std::pair<NestId, AtomId>> pass_lanes;
+  /// A row variable along which some load is contiguous that is not so along `row_lanes`.
+  std::optional<AtomId> transposed;
+  /// Row variables such that a pass has a load without either: tiles of them share loads, as in matmul.
+  std::vector<AtomId> reused;
+  /// The widest element that moves along the lanes.
+  int element_bytes = 1;
+  /// Instructions in one turn of the innermost loops, unrolled ones included.
+  double instructions = 0;
+  /// The most reductions in one pass.
+  int reductions = 0;
+  /// One pass, which blocks can share.
+  bool can_split = false;
+};
+
+AccessPattern access_pattern(const Kernel& kernel, int vector_width);
+
+/// The part of a schedule that no device changes: unrolled loops, and lanes of at most `width`.
+Schedule base_schedule(const Kernel& kernel, const AccessPattern& pattern, int width);
+
+/// Gives a variable as many adjoining copies, up to `most`, as its extent has room for.
+void unroll(Schedule& schedule, const Kernel& kernel, AtomId variable, int most);
+
+/// The tiles that cover a nest.
+std::int64_t tile_count(const Schedule& schedule, const Kernel& kernel, NestId nest);
+
+/// Covers a nest with about `blocks` blocks, dividing its outer loops first.
+void cover_nest(Schedule& schedule, const Kernel& kernel, NestId nest, std::int64_t blocks);
+
+}  // namespace clkit::compiler

@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "compiler/schedule/access.hpp"
+#include "compiler/tuning.hpp"
+
+// Work-groups of one item, each with a contiguous chunk of the work, explicit vectors and no barriers.
+
+namespace clkit::compiler {
+namespace {
+
+namespace cpu = tuning::cpu;
+
+/// Fills the vector registers with accumulators that share their loads, or that hide each other's latency.
+void tile_cpu_registers(Schedule& schedule, const Kernel& kernel, const AccessPattern& pattern,
+                        const Target& target) {
+  const int registers = (target.vector_width >= 16 ? 24 : 12) / std::max(pattern.reductions, 1);
+  const bool is_light = pattern.instructions <= 32;
+  const int copies = is_light ? std::min(cpu::accumulators, registers / 6) : 1;
+  if (pattern.reused.size() >= 2 && is_light) {
+    const AtomId inner = pattern.row_lanes.value_or(pattern.reused.back());
+    const AtomId outer = pattern.reused.back() == inner ? pattern.reused.end()[-2] : pattern.reused.back();
+    unroll(schedule, kernel, inner, copies);
+    unroll(schedule, kernel, outer, std::min(registers / schedule[inner].copies, 8));
+  } else if (pattern.row_lanes) {
+    unroll(schedule, kernel, *pattern.row_lanes, copies);
+  } else {
+    for (const auto& [nest, variable] : pattern.pass_lanes) unroll(schedule, kernel, variable, copies);
+    schedule.accumulators = cpu::accumulators;
+  }
+}
+
+std::int64_t stored_bytes(const Kernel& kernel) {
+  std::int64_t bytes = 0;
+  for (const Store& store : kernel.stores) {
+    bytes += kernel.space.count(kernel.variables_of(store.index)) *
+             static_cast<std::int64_t>(size_of(kernel.values[store.value].dtype));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Schedule cpu_schedule(const Kernel& kernel, const Target& target, Splitting splitting) {
+  const AccessPattern pattern = access_pattern(kernel, target.vector_width);
+  Schedule schedule = base_schedule(kernel, pattern, target.vector_width);
+  if (!kernel.passes.empty()) tile_cpu_registers(schedule, kernel, pattern, target);
+  const bool transposes = pattern.transposed && kernel.passes.empty();
+  if (transposes) unroll(schedule, kernel, *pattern.transposed, schedule[*pattern.row_lanes].lanes);
+  schedule.streams_stores = stored_bytes(kernel) >= target.cache_bytes / 2;
+
+  std::int64_t row_length = 1;
+  for (const Pass& pass : kernel.passes) {
+    cover_nest(schedule, kernel, pass.nest, 1);
+    row_length = std::max(row_length, kernel.count(pass.nest));
+  }
+  const double work =
+      static_cast<double>(kernel.count(Kernel::rows) * row_length) * (1 + pattern.instructions / 8);
+  const auto most_tasks = static_cast<double>(cpu::tasks_per_core * target.compute_units);
+  std::int64_t tasks = static_cast<std::int64_t>(std::clamp(work / cpu::least_task, 1.0, most_tasks));
+
+  if (splitting == Splitting::allowed && pattern.can_split) {
+    const NestId nest = kernel.passes[0].nest;
+    const std::int64_t row_tiles = tile_count(schedule, kernel, Kernel::rows);
+    std::int64_t blocks = row_tiles < tasks / 2 ? tasks : 1;
+    // Walking down a few columns of a wide array defeats the prefetcher, so a block takes a band of whole
+    // rows.
+    const bool walks_down = pattern.row_lanes && pattern.reused.empty() && row_tiles > 2;
+    if (walks_down && tasks > 1) blocks = row_length / cpu::column_streams;
+    cover_nest(schedule, kernel, nest, blocks);
+    tasks = ceil_divide(tasks, schedule.blocks(kernel.variables_of(nest)));
+  }
+  cover_nest(schedule, kernel, Kernel::rows, tasks);
+  if (transposes) {
+    for (const AtomId side : {*pattern.transposed, *pattern.row_lanes}) {
+      schedule[side].cover(kernel.extent(side), ceil_divide(kernel.extent(side), cpu::transpose_block));
+    }
+  }
+  return schedule;
+}
+
+}  // namespace clkit::compiler

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+
+#include "compiler/kernel.hpp"
+#include "compiler/target.hpp"
+
+namespace clkit::compiler {
+
+constexpr std::int64_t ceil_divide(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+/// How the turns of one loop are shared out, from the innermost level to the outermost.
+///
+/// There is no code for leftovers. A tile that would pass the end is moved back to overlap its neighbour,
+/// and sums skip what they would see twice.
+struct Tiling {
+  /// Neighbouring turns in one vector.
+  int lanes = 1;
+  /// Vectors that one work-item handles side by side, in code that is written out.
+  int copies = 1;
+  /// Work-items of one group.
+  int threads = 1;
+  /// Turns of a real loop in each work-item.
+  std::int64_t steps = 1;
+  /// Work-groups. For a reduction, more than one means partial results and a second kernel.
+  std::int64_t blocks = 1;
+
+  /// How far apart the local ids of neighbouring threads are.
+  int thread_stride = 1;
+  /// Each copy spans all threads, so that their accesses coalesce. Otherwise a thread's copies adjoin.
+  bool is_interleaved = false;
+
+  /// The turns that a work-group covers in one step.
+  [[nodiscard]] std::int64_t tile() const { return std::int64_t{lanes} * copies * threads; }
+
+  /// Covers `extent` with at most `most_blocks` blocks, and as few steps as that allows.
+  void cover(std::int64_t extent, std::int64_t most_blocks) {
+    const std::int64_t tiles = ceil_divide(extent, tile());
+    steps = ceil_divide(tiles, std::max<std::int64_t>(most_blocks, 1));
+    blocks = ceil_divide(tiles, steps);
+  }
+};
+
+/// How a kernel runs on a device.
+struct Schedule {
+  std::array<Tiling, max_variables> tilings;
+  int group_size = 1;
+  /// Accumulators that each reduction spreads its copies over.
+  int accumulators = 1;
+  /// The stores are too large to stay in the cache, and should go past it.
+  bool streams_stores = false;
+
+  [[nodiscard]] Tiling& operator[](AtomId variable) { return tilings[variable]; }
+  [[nodiscard]] const Tiling& operator[](AtomId variable) const { return tilings[variable]; }
+  /// The product of the blocks of some variables.
+  [[nodiscard]] std::int64_t blocks(VariableSet variables) const;
+};
+
+/// Whether a schedule may share one reduction among work-groups.
+enum class Splitting : bool { forbidden, allowed };
+
+Schedule cpu_schedule(const Kernel& kernel, const Target& target, Splitting splitting);
+Schedule gpu_schedule(const Kernel& kernel, const Target& target, Splitting splitting);
+
+}  // namespace clkit::compiler

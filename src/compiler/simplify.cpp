@@ -1,0 +1,42 @@
+#include "compiler/simplify.hpp"
+
+#include <unordered_map>
+
+namespace clkit::compiler {
+namespace {
+
+using graph::Graph;
+using graph::Node;
+using graph::NodeId;
+using graph::Op;
+
+NodeId under_reshape(const Graph& graph, NodeId id) {
+  return graph[id].op == Op::reshape ? graph[id].operands[0] : id;
+}
+
+Graph merge_repeats(const Graph& graph) {
+  Graph merged;
+  std::vector<NodeId> ids;
+  std::unordered_map<Node, NodeId, graph::MemberHash> known;
+  for (const Node& original : graph.nodes) {
+    Node node = original.renumbered(ids);
+    node.type.weak = false;
+    if (node.op == Op::reshape) node.operands = {under_reshape(merged, node.operands[0])};
+    const bool may_change_nothing = node.op == Op::reshape || node.op == Op::cast;
+    if (may_change_nothing && merged[node.operands[0]].type == node.type) {
+      ids.push_back(node.operands[0]);
+      continue;
+    }
+    const auto [entry, is_new] = known.try_emplace(node, merged.size());
+    if (is_new) merged.add(std::move(node));
+    ids.push_back(entry->second);
+  }
+  for (const NodeId output : graph.outputs) merged.outputs.push_back(under_reshape(merged, ids[output]));
+  return merged;
+}
+
+}  // namespace
+
+Graph simplify(const Graph& graph) { return graph::without_dead_nodes(merge_repeats(graph)); }
+
+}  // namespace clkit::compiler

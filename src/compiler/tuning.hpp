@@ -1,0 +1,69 @@
+#pragma once
+
+#include "compiler/target.hpp"
+
+// Every number that was chosen by measurement. docs/performance.md says on what.
+
+namespace clkit::compiler::tuning {
+
+/// What fusion weighs, in the instructions of OpInfo::cost.
+struct Costs {
+  /// One more launch.
+  double launch;
+  /// Moving one element to or from memory.
+  double memory;
+  /// The longest row that one compute unit should handle alone while the others idle.
+  std::int64_t lone_row;
+  /// Neighbouring rows that share a compute unit when the rows are the innermost axis.
+  std::int64_t row_strip;
+};
+
+constexpr Costs costs(const Target& target) {
+  return target.style == Target::Style::gpu ? Costs{6e7, 25, 1 << 15, 32} : Costs{5e5, 8, 1 << 16, 64};
+}
+
+/// Loops up to this long over rows are always unrolled, so what their turns share is computed once.
+constexpr std::int64_t short_row_loop = 4;
+/// Reductions up to this long can be unrolled inside another.
+constexpr std::int64_t short_reduction = 32;
+/// Floats added into one accumulator before it joins an outer one. It bounds the rounding error.
+constexpr std::int64_t summation_block = 256;
+
+/// Bounds on one kernel, which keep its build quick.
+constexpr int max_values = 400;
+constexpr int max_streams = 48;
+constexpr int max_passes = 8;
+/// Places at which one kernel, or several, may compute the same node.
+constexpr int max_recomputations = 4;
+/// Instructions an element that a streaming kernel hides behind its memory traffic.
+constexpr double spare_instructions = 16;
+
+namespace cpu {
+/// Work-items for each core, so that one that finishes early finds more.
+constexpr std::int64_t tasks_per_core = 8;
+/// Elements below which a work-item is not worth waking a core for.
+constexpr std::int64_t least_task = 1 << 15;
+/// Independent vector accumulators that hide the latency of an addition.
+constexpr int accumulators = 4;
+/// Rows that a column reduction reads side by side: as many streams as the prefetcher follows.
+constexpr std::int64_t column_streams = 16;
+/// The side of a transposition's cache block, in elements.
+constexpr std::int64_t transpose_block = 128;
+}  // namespace cpu
+
+namespace gpu {
+constexpr int group_size = 256;
+/// A row that fits the registers of a group this large is read once.
+constexpr int largest_group = 1024;
+constexpr int access_bytes = 16;
+/// Threads that read neighbouring addresses together.
+constexpr int warp = 32;
+/// Loads that each thread of a reduction keeps in flight.
+constexpr int loads_in_flight = 4;
+/// Work-groups for each compute unit that a long reduction is split into.
+constexpr std::int64_t groups_per_unit = 32;
+/// Threads for each compute unit that keep it busy.
+constexpr std::int64_t threads_per_unit = 1024;
+}  // namespace gpu
+
+}  // namespace clkit::compiler::tuning
