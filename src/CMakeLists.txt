@@ -1,1 +1,55 @@
 add_subdirectory(cl)
+
+clkit_add_library(clkit clkit
+  graph/dtype.cpp
+  graph/elementwise.cpp
+  graph/graph.cpp
+  graph/op_table.cpp
+  graph/reductions.cpp
+  graph/scalar.cpp
+  graph/shape.cpp
+  graph/var.cpp
+  graph/views.cpp
+  compiler/compile.cpp
+  compiler/emit/arithmetic.cpp
+  compiler/emit/loops.cpp
+  compiler/emit/memory.cpp
+  compiler/emit/reductions.cpp
+  compiler/emit/signature.cpp
+  compiler/emit/source_writer.cpp
+  compiler/emit/values.cpp
+  compiler/fusion/draft.cpp
+  compiler/fusion/facts.cpp
+  compiler/fusion/fuse.cpp
+  compiler/fusion/view_index.cpp
+  compiler/index.cpp
+  compiler/kernel.cpp
+  compiler/plan_builder.cpp
+  compiler/schedule/access.cpp
+  compiler/schedule/cpu.cpp
+  compiler/schedule/gpu.cpp
+  compiler/schedule/split.cpp
+  compiler/simplify.cpp
+  runtime/device_state.cpp
+  runtime/plan_cache.cpp
+  runtime/pool.cpp
+  runtime/run.cpp
+  runtime/storage.cpp
+  runtime/timeline.cpp
+  tensor/apply.cpp
+  tensor/creation.cpp
+  tensor/device.cpp
+  tensor/elementwise.cpp
+  tensor/expression.cpp
+  tensor/host_elements.cpp
+  tensor/manipulation.cpp
+  tensor/scope.cpp
+  tensor/sharing.cpp
+  tensor/statistics.cpp
+  tensor/tensor.cpp
+  tensor/tensor_state.cpp)
+target_link_libraries(clkit PUBLIC clkit::cl)
+clkit_embed_kernels(clkit NAMESPACE clkit::kernels
+  ../kernels/float_math.cl
+  ../kernels/integer_math.cl
+  ../kernels/prelude.cl)

@@ -1,0 +1,13 @@
+#pragma once
+
+/// \file
+/// Both layers of clkit: typed buffers, and tensors on top of them. Link `clkit::clkit`.
+
+#include <clkit/cl.hpp>
+#include <clkit/tensor/creation.hpp>
+#include <clkit/tensor/elementwise.hpp>
+#include <clkit/tensor/manipulation.hpp>
+#include <clkit/tensor/operators.hpp>
+#include <clkit/tensor/scope.hpp>
+#include <clkit/tensor/sharing.hpp>
+#include <clkit/tensor/statistics.hpp>

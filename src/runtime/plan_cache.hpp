@@ -1,0 +1,59 @@
+#pragma once
+
+#include <clkit/cl/context.hpp>
+#include <clkit/tensor/device.hpp>
+
+#include <mutex>
+
+#include "compiler/plan.hpp"
+#include "compiler/target.hpp"
+#include "graph/graph.hpp"
+#include "runtime/lru_cache.hpp"
+
+namespace clkit::runtime {
+
+/// The kernels of one source, which plans for many shapes can share.
+struct Program {
+  std::string source;
+  std::vector<CLKernel> kernels;
+  /// Their names, for messages.
+  std::string label;
+};
+
+/// A plan that is ready to launch. Its source has moved to its program.
+struct Executable {
+  compiler::Plan plan;
+  /// Null if the plan launches nothing.
+  std::shared_ptr<const Program> program;
+};
+
+/// Compiles graphs for one device, and remembers recent plans and programs.
+class PlanCache {
+ public:
+  PlanCache(CLContext context, const CLDevice& device);
+
+  /// The plan of a graph, with sizes as arguments.
+  std::shared_ptr<const Executable> find_or_compile(const graph::Graph& graph);
+  /// A new plan for the caller to keep. Only its program is cached here.
+  std::shared_ptr<const Executable> compile(const graph::Graph& graph, compiler::Sizes sizes);
+
+  [[nodiscard]] const compiler::Target& target() const { return target_; }
+  /// Fills in the figures that concern plans and programs.
+  void report(DeviceStats& stats) const;
+
+ private:
+  std::shared_ptr<const Program> program_for(const compiler::Plan& plan);
+
+  CLContext context_;
+  compiler::Target target_;
+  std::string build_flags_;
+  /// Held during a build, so that two threads do not build one source. Lookups do not wait for it.
+  std::mutex build_mutex_;
+  mutable std::mutex mutex_;
+  LruCache<graph::Graph, std::shared_ptr<const Executable>, graph::MemberHash> plans_{1024};
+  LruCache<std::string, std::shared_ptr<const Program>> programs_{512};
+  std::size_t programs_built_ = 0;
+  std::size_t programs_loaded_ = 0;
+};
+
+}  // namespace clkit::runtime

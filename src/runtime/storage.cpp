@@ -1,0 +1,88 @@
+#include "runtime/storage.hpp"
+
+#include <clkit/error.hpp>
+
+namespace clkit::runtime {
+
+Storage::Storage(DevicePtr device, std::string_view call, std::size_t bytes)
+    : device_(std::move(device)), block_(device_->pool->take(call, bytes)) {}
+
+Storage::Storage(DevicePtr device, CLBuffer<std::byte> buffer, std::size_t offset)
+    : device_(std::move(device)), block_{std::move(buffer)}, offset_(offset), is_shared_(true) {}
+
+Storage::~Storage() {
+  if (!is_shared_) device_->pool->give_back(std::move(block_));
+}
+
+StoragePtr Storage::upload(const DevicePtr& device, std::string_view call, std::span<const std::byte> bytes) {
+  auto storage = std::make_shared<Storage>(device, call, bytes.size());
+  if (bytes.empty()) return storage;
+  // Up to this size, a copy on the host costs less than a wait for the queue might.
+  constexpr std::size_t copy_limit = std::size_t{1} << 20U;
+  Timeline& timeline = device->timeline;
+  const std::uint64_t before = timeline.before_queueing();
+  if (bytes.size() <= copy_limit) {
+    CLEvent written = storage->buffer().write_async(device->queue, 0, bytes);
+    if (timeline.needs_events()) timeline.watch(std::move(written));
+    storage->provenance.window = timeline.after_queueing(before);
+  } else {
+    timeline.wait();  // so that the write cannot swallow the report of an earlier failure
+    storage->buffer().write(device->queue, 0, bytes);
+  }
+  device->bytes_uploaded += bytes.size();
+  return storage;
+}
+
+StoragePtr Storage::copy(std::string_view call, std::size_t bytes) const {
+  auto storage = std::make_shared<Storage>(device_, call, bytes);
+  if (bytes == 0) return storage;
+  Timeline& timeline = device_->timeline;
+  const std::uint64_t before = timeline.before_queueing();
+  storage->provenance = provenance;
+  storage->provenance.inherited = known_failure();
+  CLEvent copied = buffer().slice(offset_, bytes).copy_to(device_->queue, storage->buffer().slice(0, bytes));
+  if (timeline.needs_events()) timeline.watch(std::move(copied));
+  storage->provenance.window = timeline.after_queueing(before);
+  return storage;
+}
+
+void Storage::download(std::string_view call, std::span<std::byte> to) const {
+  await(call);  // first, so that the read cannot swallow the report of a failure
+  if (to.empty()) return;
+  buffer().read_into(device_->queue, offset_, to);
+  device_->bytes_downloaded += to.size();
+}
+
+void Storage::await(std::string_view call) const {
+  device_->timeline.wait();
+  throw_if_spoiled(call);
+}
+
+void Storage::throw_if_spoiled(std::string_view call) const {
+  const std::exception_ptr failure = known_failure();
+  if (!failure) return;
+  try {
+    std::rethrow_exception(failure);
+  } catch (const CLError& error) {
+    throw CLError(detail::text("{}: {}", call, error.what()), error.code());
+  }
+}
+
+std::exception_ptr Storage::known_failure() const {
+  if (provenance.inherited || !provenance.window) return provenance.inherited;
+  const std::optional<Timeline::Failure> failure = device_->timeline.failure_of(*provenance.window);
+  if (!failure) return nullptr;
+  const std::string work = provenance.program ? "kernel " + provenance.program->label : "a transfer";
+  const std::string message = detail::text(
+      "the tensor has no values, because {} or work queued with it failed: {}", work, failure->message);
+  return std::make_exception_ptr(CLError(message, failure->code));
+}
+
+CLBuffer<std::byte> Storage::share(std::size_t bytes) {
+  if (bytes == 0) return device_->queue.context().create_buffer<std::byte>(Usage::input_output, 0);
+  CLBuffer<std::byte> view = buffer().slice(offset_, bytes);
+  if (!is_shared_.exchange(true)) device_->pool->forget(block_.bytes);
+  return view;
+}
+
+}  // namespace clkit::runtime

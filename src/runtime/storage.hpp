@@ -1,0 +1,67 @@
+#pragma once
+
+#include <exception>
+
+#include "runtime/device_state.hpp"
+
+namespace clkit::runtime {
+
+class Storage;
+using StoragePtr = std::shared_ptr<Storage>;
+
+/// What could make an array's contents wrong, and is known only after the op that made it has returned.
+struct Provenance {
+  /// When it was written. Nothing for memory that the application wrote.
+  std::optional<Timeline::Window> window;
+  /// The kernels that wrote it, or null for a transfer.
+  std::shared_ptr<const Program> program;
+  /// A failure of what it was computed from.
+  std::exception_ptr inherited;
+};
+
+/// An array on a device. Its contents never change, unless the application shares it.
+class Storage {
+ public:
+  /// Takes a block from the device's pool, and gives it back in the end.
+  Storage(DevicePtr device, std::string_view call, std::size_t bytes);
+  /// Shares the application's buffer, from `offset` bytes on.
+  Storage(DevicePtr device, CLBuffer<std::byte> buffer, std::size_t offset);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  /// New storage with a copy of `bytes`, which the caller may change at once.
+  static StoragePtr upload(const DevicePtr& device, std::string_view call, std::span<const std::byte> bytes);
+
+  /// New storage from the pool, with the first `bytes` of this as they are at this point of the queue.
+  [[nodiscard]] StoragePtr copy(std::string_view call, std::size_t bytes) const;
+  /// Waits for the contents, then copies their start to `to`.
+  void download(std::string_view call, std::span<std::byte> to) const;
+  /// Waits for the queue, and throws if the contents are wrong.
+  void await(std::string_view call) const;
+  /// Throws if the contents are known by now to be wrong.
+  void throw_if_spoiled(std::string_view call) const;
+  /// The failure that has spoiled the contents, if one is known by now.
+  [[nodiscard]] std::exception_ptr known_failure() const;
+
+  /// Hands the first `bytes` to the application. The block never returns to the pool.
+  CLBuffer<std::byte> share(std::size_t bytes);
+  [[nodiscard]] bool is_shared() const { return is_shared_; }
+
+  [[nodiscard]] const DevicePtr& device() const { return device_; }
+  [[nodiscard]] const CLBuffer<std::byte>& buffer() const { return block_.buffer; }
+  [[nodiscard]] std::size_t offset() const { return offset_; }
+  /// The bytes that it takes from the pool.
+  [[nodiscard]] std::size_t capacity() const { return block_.bytes; }
+
+  /// Set by whoever writes the contents, before anyone else sees the storage.
+  Provenance provenance;
+
+ private:
+  DevicePtr device_;
+  Block block_;
+  std::size_t offset_ = 0;
+  std::atomic<bool> is_shared_ = false;
+};
+
+}  // namespace clkit::runtime

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <clkit/tensor/operand.hpp>
+
+#include <array>
+
+#include "graph/var.hpp"
+
+namespace clkit::detail {
+
+/// Refers to a function that adds an op's nodes to a graph. Unlike std::function, it never allocates.
+class Formula {
+ public:
+  template <class F>
+  explicit Formula(const F& function)
+      : function_(&function),
+        call_(
+            [](const void* erased, graph::Graph& graph, std::span<const graph::Var> operands) -> graph::Var {
+              return (*static_cast<const F*>(erased))(graph, operands);
+            }) {}
+
+  graph::Var operator()(graph::Graph& graph, std::span<const graph::Var> operands) const {
+    return call_(function_, graph, operands);
+  }
+
+ private:
+  const void* function_;
+  graph::Var (*call_)(const void*, graph::Graph&, std::span<const graph::Var>);
+};
+
+/// The one way into the library for every op. It gives `formula` a node for each operand, and returns a
+/// tensor for the node that it makes. If it throws, the operands are as they were.
+/// `device` is for ops without a tensor operand. `call` must be a literal.
+Tensor apply_formula(std::string_view call, std::span<const Operand* const> operands, const Device* device,
+                     Formula formula);
+
+/// An op whose `formula` takes one Var for each operand.
+template <class F, std::same_as<Operand>... Operands>
+Tensor apply(std::string_view call, const F& formula, const Operands&... operands) {
+  const auto spread = [&](graph::Graph&, std::span<const graph::Var> vars) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return formula(vars[I]...);
+    }(std::index_sequence_for<Operands...>{});
+  };
+  return apply_formula(call, std::array{&operands...}, nullptr, Formula{spread});
+}
+
+/// An op without operands, whose `formula` takes the graph.
+template <class F>
+Tensor create(std::string_view call, const Device& device, const F& formula) {
+  return apply_formula(call, {}, &device, Formula{[&](graph::Graph& graph, std::span<const graph::Var>) {
+                         return formula(graph);
+                       }});
+}
+
+}  // namespace clkit::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "graph/var.hpp"
+#include "runtime/storage.hpp"
+
+namespace clkit::detail {
+
+/// A small graph over stored arrays that has yet to run. It holds storage and not handles, so closing an
+/// operand does not affect it.
+class Expression {
+ public:
+  /// Past this size an expression is launched before it is used, so that each op takes bounded time.
+  static constexpr int max_nodes = 256;
+
+  explicit Expression(runtime::DevicePtr device);
+
+  /// Its one output is the tensor's value.
+  graph::Graph graph;
+
+  /// How far the expression had grown at some point.
+  struct Mark {
+    std::size_t nodes, scalars, inputs;
+  };
+
+  [[nodiscard]] Mark mark() const { return {graph.nodes.size(), graph.scalars.size(), inputs_.size()}; }
+  void roll_back(const Mark& mark);
+
+  /// A node for stored elements.
+  graph::Var read(runtime::StoragePtr storage, const graph::Type& type);
+  /// A copy of the nodes of `other`, and the one that is its output.
+  graph::Var append(const Expression& other);
+
+  /// True if it does no arithmetic, so that copying it repeats no work.
+  [[nodiscard]] bool is_view() const;
+  [[nodiscard]] bool reads(const runtime::Storage& storage) const;
+  [[nodiscard]] bool reads_shared_memory() const;
+  /// True if its inputs are so much larger than its output that they should not be kept for it.
+  [[nodiscard]] bool pins_memory() const;
+
+  /// Runs it, once however many threads ask.
+  runtime::StoragePtr launch();
+
+ private:
+  runtime::DevicePtr device_;
+  std::vector<runtime::StoragePtr> inputs_;
+  /// Recursive, since a memory-pressure callback during the launch may read this very tensor.
+  std::recursive_mutex mutex_;
+  runtime::StoragePtr result_;
+};
+
+/// The node that reads `storage` as input number `slot` of a graph.
+graph::Node input_node(std::size_t slot, const runtime::Storage& storage, const graph::Type& type);
+
+/// Throws TypeError if the nodes of a graph from `first` on need float64 and the device has none.
+void check_float64(const graph::Graph& graph, std::size_t first, const runtime::DeviceState& device);
+
+}  // namespace clkit::detail

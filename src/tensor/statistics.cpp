@@ -1,0 +1,86 @@
+#include <clkit/tensor/statistics.hpp>
+
+#include "graph/elementwise.hpp"
+#include "graph/reductions.hpp"
+#include "tensor/apply.hpp"
+
+namespace clkit {
+namespace {
+
+using detail::apply;
+using graph::Op;
+using graph::Var;
+
+Tensor reduction(Op op, const Operand& x, const Axes& axes, KeepDims keep) {
+  const auto formula = [&](Var a) {
+    const bool accumulates = (op == Op::sum || op == Op::prod) && !is_floating(a.dtype());
+    if (accumulates) a = cast(a, is_unsigned_integer(a.dtype()) ? DType::uint64 : DType::int64);
+    return reduce(op, a, axes, keep);
+  };
+  return apply(graph::info(op).name, formula, x);
+}
+
+/// Divides by a number of elements, which is an argument so that one program serves every size.
+Var per_element(Var total, double count) { return total / scalar(total.graph(), count); }
+
+/// The mean in at least float32.
+Var wide_mean(Var x, const Axes& axes, KeepDims keep) {
+  const Var total = reduce(Op::sum, widened(cast(x, floating_dtype(x))), axes, keep);
+  return per_element(total, static_cast<double>(reduced_count(x, axes)));
+}
+
+/// The variance in at least float32. The mean is taken off first: a difference of squares would cancel.
+Var wide_variance(Var x, const Axes& axes, KeepDims keep, Correction correction) {
+  const Var deviation = x - wide_mean(x, axes, keepdims);
+  const double degrees = static_cast<double>(reduced_count(x, axes)) - correction.degrees;
+  return per_element(reduce(Op::sum, deviation * deviation, axes, keep), std::max(degrees, 0.0));
+}
+
+Var any_of(Var x, const Axes& axes, KeepDims keep) {
+  // `max` refuses an empty axis, which `sum` takes as false.
+  return reduce(reduced_count(x, axes) == 0 ? Op::sum : Op::max, cast(x, DType::boolean), axes, keep);
+}
+
+}  // namespace
+
+Tensor sum(const Operand& x, const Axes& axes, KeepDims keep) { return reduction(Op::sum, x, axes, keep); }
+Tensor prod(const Operand& x, const Axes& axes, KeepDims keep) { return reduction(Op::prod, x, axes, keep); }
+Tensor max(const Operand& x, const Axes& axes, KeepDims keep) { return reduction(Op::max, x, axes, keep); }
+Tensor min(const Operand& x, const Axes& axes, KeepDims keep) { return reduction(Op::min, x, axes, keep); }
+Tensor argmax(const Operand& x, const Axes& axes, KeepDims keep) {
+  return reduction(Op::argmax, x, axes, keep);
+}
+Tensor argmin(const Operand& x, const Axes& axes, KeepDims keep) {
+  return reduction(Op::argmin, x, axes, keep);
+}
+
+Tensor mean(const Operand& x, const Axes& axes, KeepDims keep) {
+  return apply("mean", [&](Var a) { return cast(wide_mean(a, axes, keep), floating_dtype(a)); }, x);
+}
+
+Tensor var(const Operand& x, const Axes& axes, KeepDims keep, Correction correction) {
+  return apply(
+      "var", [&](Var a) { return cast(wide_variance(a, axes, keep, correction), floating_dtype(a)); }, x);
+}
+
+Tensor stddev(const Operand& x, const Axes& axes, KeepDims keep, Correction correction) {
+  return apply(
+      "stddev",
+      [&](Var a) { return cast(sqrt(wide_variance(a, axes, keep, correction)), floating_dtype(a)); }, x);
+}
+
+Tensor any(const Operand& x, const Axes& axes, KeepDims keep) {
+  return apply("any", [&](Var a) { return any_of(a, axes, keep); }, x);
+}
+
+Tensor all(const Operand& x, const Axes& axes, KeepDims keep) {
+  return apply("all", [&](Var a) { return ~any_of(~cast(a, DType::boolean), axes, keep); }, x);
+}
+
+Tensor count_nonzero(const Operand& x, const Axes& axes, KeepDims keep) {
+  return apply(
+      "count_nonzero",
+      [&](Var a) { return reduce(Op::sum, cast(cast(a, DType::boolean), DType::int64), axes, keep); }, x);
+}
+
+}  // namespace clkit

@@ -1,0 +1,76 @@
+#include <clkit/error.hpp>
+#include <clkit/tensor/tensor.hpp>
+
+#include "tensor/host_elements.hpp"
+#include "tensor/tensor_state.hpp"
+
+namespace clkit {
+
+using detail::TensorAccess;
+using detail::text;
+
+Shape Tensor::shape() const { return TensorAccess::open(*this, "Tensor::shape")->type.shape; }
+
+DType Tensor::dtype() const { return TensorAccess::open(*this, "Tensor::dtype")->type.dtype; }
+
+Device Tensor::device() const {
+  return TensorAccess::device(TensorAccess::open(*this, "Tensor::device")->device);
+}
+
+Tensor Tensor::block_until_ready() const {
+  constexpr std::string_view call = "Tensor::block_until_ready";
+  TensorAccess::open(*this, call)->storage(call)->await(call);
+  return *this;
+}
+
+Tensor Tensor::to(const Device& device) const {
+  constexpr std::string_view call = "Tensor::to";
+  const detail::StatePtr& state = TensorAccess::open(*this, call);
+  const runtime::DevicePtr& target = TensorAccess::state(device);
+  if (state->device == target) return *this;
+  std::vector<std::byte> bytes(state->type.bytes());
+  state->storage(call)->download(call, bytes);
+  return TensorAccess::make(target, state->type, runtime::Storage::upload(target, call, bytes));
+}
+
+void Tensor::close() const noexcept {
+  if (state_) state_->replace(detail::TensorState::Closed::by_call);
+}
+
+bool Tensor::is_closed() const noexcept { return !state_ || state_->is_closed(); }
+
+std::size_t Tensor::readable_size(std::string_view call) const {
+  // Launching first lets the device work while the host prepares its memory.
+  static_cast<void>(TensorAccess::open(*this, call)->storage(call));
+  return state_->type.shape.count();
+}
+
+void Tensor::read(std::string_view call, DType dtype, std::span<std::byte> to) const {
+  const graph::Type& type = TensorAccess::open(*this, call)->type;
+  const std::size_t count = type.shape.count();
+  if (to.size() != count * size_of(dtype)) {
+    throw ShapeError(
+        text("{}: {} has {} elements, not {}", call, to_string(type), count, to.size() / size_of(dtype)));
+  }
+  const bool widens = is_floating(type.dtype) && result_type(type.dtype, dtype) == dtype;
+  if (dtype != type.dtype && !widens && (is_floating(type.dtype) || !is_integer(dtype))) {
+    throw TypeError(text("{}: {} cannot be read as {}; convert it with astype()", call, to_string(type),
+                         to_string(dtype)));
+  }
+  const runtime::StoragePtr storage = state_->storage(call);
+  if (dtype == type.dtype && dtype != DType::boolean) {
+    storage->download(call, to);
+    return;
+  }
+  std::vector<std::byte> stored(type.bytes());
+  storage->download(call, stored);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Scalar element = detail::element_at(stored, type.dtype, i);
+    if (!element.fits(dtype))
+      throw RangeError(
+          text("{}: element {} is {}, which does not fit {}", call, i, to_string(element), to_string(dtype)));
+    detail::set_element(to, dtype, i, element);
+  }
+}
+
+}  // namespace clkit

@@ -1,0 +1,104 @@
+#include "tensor/tensor_state.hpp"
+
+#include <clkit/error.hpp>
+
+#include "tensor/weak_list.hpp"
+
+namespace clkit::detail {
+namespace {
+
+WeakList<TensorState>& pending_on_this_thread() {
+  thread_local WeakList<TensorState> pending;
+  return pending;
+}
+
+}  // namespace
+
+TensorState::Content TensorState::content(std::string_view call) const {
+  const std::scoped_lock lock{mutex_};
+  if (const auto* failure = std::get_if<std::exception_ptr>(&content_)) std::rethrow_exception(*failure);
+  if (const auto* closed = std::get_if<Closed>(&content_)) {
+    const std::string_view how = *closed == Closed::by_call
+                                     ? ""
+                                     : " by the Scope in which it was made; Scope::keep() lets a tensor out";
+    throw ReleasedError(text("{}: the tensor {} was closed{}", call, to_string(type), how));
+  }
+  return content_;
+}
+
+void TensorState::check_open(std::string_view call) const {
+  if (is_closed_) static_cast<void>(content(call));
+}
+
+TensorState::Pending TensorState::pending() const {
+  const std::scoped_lock lock{mutex_};
+  const auto* expression = std::get_if<Pending>(&content_);
+  return expression ? *expression : nullptr;
+}
+
+runtime::StoragePtr TensorState::storage(std::string_view call) {
+  Content now = content(call);
+  if (auto* stored = std::get_if<runtime::StoragePtr>(&now)) return std::move(*stored);
+  return launch(std::get<Pending>(now));
+}
+
+runtime::StoragePtr TensorState::launch(const Pending& expression) {
+  // No lock is held here: a memory-pressure callback may close any tensor.
+  runtime::StoragePtr result = expression->launch();
+  const std::scoped_lock lock{mutex_};
+  if (std::holds_alternative<Pending>(content_)) content_ = result;
+  return result;
+}
+
+TensorState::Pending TensorState::take_pending() {
+  const std::scoped_lock lock{mutex_};
+  auto* expression = std::get_if<Pending>(&content_);
+  return expression && expression->use_count() == 1 ? std::move(*expression) : nullptr;
+}
+
+void TensorState::replace(Content content) {
+  // The old content goes after the lock does.
+  const std::scoped_lock lock{mutex_};
+  if (is_closed_) return;
+  is_closed_ = std::holds_alternative<Closed>(content);
+  content_.swap(content);
+}
+
+Tensor TensorAccess::make(runtime::DevicePtr device, const graph::Type& type, TensorState::Content content) {
+  const bool is_pending = std::holds_alternative<TensorState::Pending>(content);
+  Tensor tensor;
+  tensor.state_ = std::make_shared<TensorState>(std::move(device), type, std::move(content));
+  enrol_in_scope(tensor.state_);
+  if (is_pending)
+    pending_on_this_thread().add(tensor.state_,
+                                 [](const TensorState& state) { return state.pending() != nullptr; });
+  return tensor;
+}
+
+const StatePtr& TensorAccess::open(const Tensor& tensor, std::string_view call) {
+  if (!tensor.state_)
+    throw ReleasedError(text("{}: the tensor is empty: it was moved from, or never assigned", call));
+  tensor.state_->check_open(call);
+  return tensor.state_;
+}
+
+void launch_pending(const runtime::DeviceState& device, const runtime::Storage* input) {
+  for (const StatePtr& state : pending_on_this_thread().alive()) {
+    const TensorState::Pending expression = state->device.get() == &device ? state->pending() : nullptr;
+    if (expression && (!input || expression->reads(*input))) state->launch(expression);
+  }
+}
+
+}  // namespace clkit::detail
+
+void clkit::Operand::launch_result() const noexcept {
+  const detail::StatePtr state = result_.lock();
+  const detail::TensorState::Pending expression = state ? state->pending() : nullptr;
+  if (!expression) return;
+  try {
+    state->launch(expression);
+  } catch (...) {
+    // Any other expression can try again when it is needed, and throw then.
+    if (expression->reads_shared_memory()) state->replace(std::current_exception());
+  }
+}
