@@ -3,6 +3,7 @@ add_subdirectory(cl)
 clkit_add_library(clkit clkit
   graph/dtype.cpp
   graph/elementwise.cpp
+  graph/function.cpp
   graph/graph.cpp
   graph/op_table.cpp
   graph/reductions.cpp
@@ -10,6 +11,7 @@ clkit_add_library(clkit clkit
   graph/shape.cpp
   graph/var.cpp
   graph/views.cpp
+  compiler/algorithms/algorithms.cpp
   compiler/compile.cpp
   compiler/emit/arithmetic.cpp
   compiler/emit/loops.cpp
@@ -24,6 +26,7 @@ clkit_add_library(clkit clkit
   compiler/fusion/view_index.cpp
   compiler/index.cpp
   compiler/kernel.cpp
+  compiler/lower.cpp
   compiler/plan_builder.cpp
   compiler/schedule/access.cpp
   compiler/schedule/cpu.cpp
@@ -47,7 +50,11 @@ clkit_add_library(clkit clkit
   tensor/sharing.cpp
   tensor/statistics.cpp
   tensor/tensor.cpp
-  tensor/tensor_state.cpp)
+  tensor/tensor_state.cpp
+  tensor/trace.cpp
+  tensor/tree.cpp
+  transforms/arguments.cpp
+  transforms/jit.cpp)
 target_link_libraries(clkit PUBLIC clkit::cl)
 clkit_embed_kernels(clkit NAMESPACE clkit::kernels
   ../kernels/float_math.cl

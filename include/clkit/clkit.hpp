@@ -6,6 +6,7 @@
 #include <clkit/cl.hpp>
 #include <clkit/tensor/creation.hpp>
 #include <clkit/tensor/elementwise.hpp>
+#include <clkit/tensor/jit.hpp>
 #include <clkit/tensor/manipulation.hpp>
 #include <clkit/tensor/operators.hpp>
 #include <clkit/tensor/scope.hpp>

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/algorithms/algorithms.hpp"
 #include "compiler/fusion/fuse.hpp"
+#include "compiler/lower.hpp"
 #include "compiler/plan_builder.hpp"
 #include "compiler/schedule/split.hpp"
 #include "compiler/simplify.hpp"
@@ -47,11 +49,22 @@ Plan compile(const graph::Graph& graph, const Target& target, Sizes sizes) {
   for (const graph::Node& node : graph.nodes) {
     if (node.op == graph::Op::input) input_count = std::max(input_count, static_cast<int>(node.a) + 1);
   }
-  const graph::Graph simplified = simplify(graph);
+  std::vector<IndexCheck> checks;
+  const graph::Graph simplified = simplify(lower(graph, checks));
   PlanBuilder builder{simplified};
-  for (Kernel& kernel : fuse(simplified, target))
-    add_kernel(builder, std::move(kernel), target, sizes, Splitting::allowed);
-  return std::move(builder).finish(input_count);
+  for (Stage& stage : fuse(simplified, target)) {
+    if (Kernel* kernel = std::get_if<Kernel>(&stage)) {
+      add_kernel(builder, std::move(*kernel), target, sizes, Splitting::allowed);
+    } else {
+      add_algorithm(builder, simplified, std::get<graph::NodeId>(stage), target);
+    }
+  }
+  Plan plan = std::move(builder).finish(input_count);
+  const std::size_t results = graph.outputs.size();
+  for (std::size_t i = 0; i < checks.size(); ++i) checks[i].buffer = plan.outputs[results + i].buffer;
+  plan.outputs.resize(results);
+  plan.checks = std::move(checks);
+  return plan;
 }
 
 }  // namespace clkit::compiler

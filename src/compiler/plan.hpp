@@ -38,6 +38,15 @@ struct Output {
   std::size_t bytes;
 };
 
+/// Indices that were checked on the device.
+struct IndexCheck {
+  /// Holds one number of `dtype`: an index that is out of range, or else the lowest number.
+  int buffer;
+  DType dtype;
+  std::int64_t extent;
+  std::string call;
+};
+
 /// Everything needed to run a graph: one program, buffers and launches.
 struct Plan {
   std::string source;
@@ -48,6 +57,7 @@ struct Plan {
   std::vector<std::size_t> allocations;
   std::vector<Launch> launches;
   std::vector<Output> outputs;
+  std::vector<IndexCheck> checks;
 };
 
 }  // namespace clkit::compiler

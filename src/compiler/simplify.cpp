@@ -10,8 +10,13 @@ using graph::Node;
 using graph::NodeId;
 using graph::Op;
 
-NodeId under_reshape(const Graph& graph, NodeId id) {
-  return graph[id].op == Op::reshape ? graph[id].operands[0] : id;
+/// A weak number is rounded once, straight to the dtype that it meets.
+void fold_cast(Node& cast, const Node& operand) {
+  if (operand.op == Op::scalar) cast = {.op = Op::scalar, .type = cast.type, .a = operand.a};
+  const Scalar value = Scalar::from_bits(operand.type.dtype, operand.a);
+  if (operand.op == Op::constant && value.fits(cast.type.dtype)) {
+    cast = {.op = Op::constant, .type = cast.type, .a = value.rounded_to(cast.type.dtype).bits()};
+  }
 }
 
 Graph merge_repeats(const Graph& graph) {
@@ -20,6 +25,8 @@ Graph merge_repeats(const Graph& graph) {
   std::unordered_map<Node, NodeId, graph::MemberHash> known;
   for (const Node& original : graph.nodes) {
     Node node = original.renumbered(ids);
+    if (node.op == Op::cast && graph[original.operands[0]].type.weak)
+      fold_cast(node, merged[node.operands[0]]);
     node.type.weak = false;
     if (node.op == Op::reshape) node.operands = {under_reshape(merged, node.operands[0])};
     const bool may_change_nothing = node.op == Op::reshape || node.op == Op::cast;

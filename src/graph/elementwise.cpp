@@ -2,6 +2,9 @@
 
 #include <clkit/error.hpp>
 
+#include <map>
+#include <utility>
+
 #include "graph/views.hpp"
 
 namespace clkit::graph {
@@ -30,6 +33,35 @@ DType working_dtype(const Graph& graph, Op op, DType dtype) {
   }
 }
 
+Var converted(Var x, const Type& type);
+
+/// A formula of host numbers, worked out again in 64 bits: `(1 - rate) * doubles` must keep every digit.
+Var in_64_bits(Var x, DType dtype) {
+  Graph& graph = x.graph();
+  const DType narrow = x.dtype();
+  const auto is_step = [&](const Node& node) {
+    return node.kind() == Kind::elementwise && node.op != Op::cast && node.op != Op::bitcast &&
+           node.type.dtype == narrow;
+  };
+  std::map<NodeId, NodeId> wide{{x.id(), x.id()}};
+  for (auto entry = wide.rbegin(); entry != wide.rend(); ++entry) {
+    if (!is_step(graph[entry->first])) continue;
+    for (const NodeId operand : graph[entry->first].operands) wide.emplace(operand, operand);
+  }
+  for (auto& [id, widened_id] : wide) {
+    Node node = graph[id];
+    if (node.type.dtype != narrow) continue;  // a condition
+    const bool is_rebuilt = is_step(node);
+    node.type.dtype = dtype;
+    const Operands operands = std::exchange(node.operands, {});
+    for (const NodeId operand : operands) node.operands.push_back(is_rebuilt ? wide[operand] : operand);
+    widened_id = is_rebuilt               ? graph.add(node)
+                 : is_number({graph, id}) ? converted({graph, id}, node.type).id()
+                                          : graph.add({Op::cast, node.type, {id}});
+  }
+  return {graph, wide[x.id()]};
+}
+
 /// `x` in the dtype and shape of `type`. A host number stays one node, and is rounded once.
 Var converted(Var x, const Type& type) {
   Graph& graph = x.graph();
@@ -37,6 +69,10 @@ Var converted(Var x, const Type& type) {
     const Scalar value = number(x);
     if (x.node().op == Op::constant || !value.fits(type.dtype)) return constant(graph, value, type);
     return {graph, Node{.op = Op::scalar, .type = type, .a = x.node().a}};
+  }
+  if (x.weak() && size_of(x.dtype()) == 4 && size_of(type.dtype) == 8 &&
+      family(x.dtype()) == family(type.dtype)) {
+    x = in_64_bits(x, is_floating(type.dtype) ? DType::float64 : DType::int64);
   }
   if (x.dtype() != type.dtype) x = {graph, Node{Op::cast, {type.dtype, x.shape(), type.weak}, {x.id()}}};
   return broadcast_to(x, type.shape);

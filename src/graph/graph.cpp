@@ -28,6 +28,11 @@ void Operands::push_back(NodeId id) {
   ++size_;
 }
 
+bool Details::operator==(const Details&) const = default;
+
+SharedDetails::SharedDetails(Details details)
+    : shared_ptr(std::make_shared<const Details>(std::move(details))) {}
+
 std::size_t Node::hash() const {
   auto hash = static_cast<std::size_t>(op) << 16U | static_cast<std::size_t>(type.dtype) << 8U | axis;
   for (const std::int64_t extent : type.shape) mix(hash, extent);
@@ -38,7 +43,7 @@ std::size_t Node::hash() const {
 }
 
 Node Node::renumbered(std::span<const NodeId> ids) const {
-  Node node{op, type, {}, axis, a, b};
+  Node node{op, type, {}, axis, a, b, details};
   for (const NodeId operand : operands) node.operands.push_back(ids[operand]);
   return node;
 }

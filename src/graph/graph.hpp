@@ -4,6 +4,7 @@
 #include <clkit/tensor/scalar.hpp>
 #include <clkit/tensor/shape.hpp>
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -51,6 +52,28 @@ class Operands {
   std::vector<NodeId> many_;
 };
 
+struct Graph;
+
+/// What the few nodes need that numbers cannot say.
+struct Details {
+  std::string text;
+  /// Functions that the node calls. They have no `scalar` nodes: those are passed in as operands.
+  std::vector<Graph> graphs;
+  /// The types of a node with several results.
+  std::vector<Type> results;
+
+  bool operator==(const Details&) const;
+};
+
+/// Shared, and compared by value.
+struct SharedDetails : std::shared_ptr<const Details> {
+  SharedDetails() = default;
+  SharedDetails(Details details);
+  bool operator==(const SharedDetails& other) const {
+    return get() == other.get() || (*this && other && **this == *other);
+  }
+};
+
 /// One use of a primitive. Op says what `axis`, `a` and `b` mean.
 struct Node {
   Op op = Op::input;
@@ -59,6 +82,7 @@ struct Node {
   int axis = 0;
   std::int64_t a = 0;
   std::int64_t b = 0;
+  SharedDetails details;
 
   [[nodiscard]] Kind kind() const { return info(op).kind; }
   [[nodiscard]] std::size_t hash() const;
@@ -66,6 +90,9 @@ struct Node {
   [[nodiscard]] Node renumbered(std::span<const NodeId> ids) const;
   bool operator==(const Node&) const = default;
 };
+
+/// False for a node that runs as a stage of its own, between arrays in memory.
+inline bool fuses(const Node& node) { return node.kind() != Kind::algorithm; }
 
 /// A computation as a flat list of nodes, so that nothing needs to recurse over it.
 struct Graph {

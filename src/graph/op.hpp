@@ -8,7 +8,7 @@ namespace clkit::graph {
 /// The primitives. Each has one row in op_table.cpp; every other op is written in terms of them.
 /// A primitive that works on axes works on one, `Node::axis`. `a` and `b` are `Node::a` and `Node::b`.
 enum class Op : std::uint8_t {
-  input,     ///< Stored elements: input number `a`, from its element `b` on.
+  input,     ///< The stored elements of input number `a`.
   scalar,    ///< Host number `a` of the graph, passed to kernels as an argument.
   constant,  ///< The number whose Scalar::bits() are `a`, written into the source.
   iota,      ///< Each element's position in row-major order.
@@ -20,6 +20,7 @@ enum class Op : std::uint8_t {
   spread,     ///< The operand's element i along `axis` is at `a + i * b`. Others are any of its elements.
   roll,       ///< Element i along `axis` is the operand's `(i + a) % extent`.
   gather,     ///< Element i along `axis` is the one that the second operand names there, clamped.
+  checked,  ///< The operand, spoiled if an index in the second is outside [-a, a). Details::text is the call.
 
   cast,
   bitcast,
@@ -82,6 +83,13 @@ enum class Op : std::uint8_t {
   min,
   argmax,
   argmin,
+
+  cumulative_sum,   ///< Inclusive, along `axis`.
+  cumulative_prod,  ///< Inclusive, along `axis`.
+  sort,             ///< Along `axis`: stable, NaNs last, and descending if `a` is 1.
+  argsort,          ///< The positions in the order of `sort`.
+  scatter_add,  ///< The first operand, plus the third's elements at the places along `axis` that the second
+                ///< names.
 };
 
 /// How a primitive's elements relate to its operands'. It decides the shape rule and how the op fuses.
@@ -90,6 +98,7 @@ enum class Kind : std::uint8_t {
   view,         ///< Each element is one of the first operand's.
   elementwise,  ///< Operands and result have one shape.
   reduction,    ///< Folds `axis` away.
+  algorithm,    ///< Works on all of `axis` at once, in hand-written kernels that do not fuse.
 };
 
 /// The dtype rule of an elementwise primitive, applied after its operands are promoted to one dtype.

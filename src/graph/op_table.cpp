@@ -17,6 +17,10 @@ constexpr OpInfo reduction_row(Op op, std::string_view name, Op combine) {
   return {op, name, Kind::reduction, Typing::same, 1, {}, combine};
 }
 
+constexpr OpInfo algorithm_row(Op op, std::string_view name, Op combine = Op::add) {
+  return {op, name, Kind::algorithm, Typing::same, 0, {}, combine};
+}
+
 using enum Typing;
 
 // Signed integers go through their unsigned twins, because overflow must wrap and OpenCL C leaves it open.
@@ -34,6 +38,7 @@ constexpr std::array op_table{
     view_row(Op::spread, "spread"),
     view_row(Op::roll, "roll"),
     view_row(Op::gather, "gather"),
+    view_row(Op::checked, "checked"),
 
     row(Op::cast, "cast", same, 1, {}),
     row(Op::bitcast, "bitcast", same, 0, {}),
@@ -98,6 +103,12 @@ constexpr std::array op_table{
     reduction_row(Op::min, "min", Op::minimum),
     reduction_row(Op::argmax, "argmax", Op::maximum),
     reduction_row(Op::argmin, "argmin", Op::minimum),
+
+    algorithm_row(Op::cumulative_sum, "cumulative_sum", Op::add),
+    algorithm_row(Op::cumulative_prod, "cumulative_prod", Op::multiply),
+    algorithm_row(Op::sort, "sort"),
+    algorithm_row(Op::argsort, "argsort"),
+    algorithm_row(Op::scatter_add, "scatter_add"),
 };
 // clang-format on
 

@@ -68,6 +68,7 @@ Shape broadcast_shape(Var x, Var y) {
     }
     shape.push_back(a == 1 ? b : a);
   }
+  check_extents(x.graph().call, shape);
   return shape;
 }
 
@@ -151,6 +152,15 @@ Var roll(Var x, int axis, std::int64_t shift) {
 
 Var gather(Var x, Var indices, int axis) {
   return {x.graph(), Node{Op::gather, {x.dtype(), indices.shape()}, {x.id(), indices.id()}, axis}};
+}
+
+Var checked(Var x, Var indices, std::int64_t extent) {
+  const Details details{std::string{x.graph().call}};
+  return {x.graph(), Node{.op = Op::checked,
+                          .type = x.type(),
+                          .operands = {x.id(), indices.id()},
+                          .a = extent,
+                          .details = details}};
 }
 
 }  // namespace clkit::graph

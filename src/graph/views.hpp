@@ -42,7 +42,11 @@ Var place(Var x, Var background, int axis, std::int64_t start, std::int64_t step
 Var roll(Var x, int axis, std::int64_t shift);
 
 /// The elements along `axis` that `indices` names. Off `axis`, both have the same extents.
-/// An index out of range is clamped; `x` must not be empty unless `indices` is.
+/// The indices are int32 or int64, and are clamped. `x` must not be empty unless they are.
 Var gather(Var x, Var indices, int axis);
+
+/// `x`, such that every read of it throws RangeError if one of `indices` is outside [-extent, extent).
+/// The indices must be int32 or int64.
+Var checked(Var x, Var indices, std::int64_t extent);
 
 }  // namespace clkit::graph

@@ -45,9 +45,7 @@ std::vector<StoragePtr> run(const DevicePtr& device, std::string_view call, cons
   Timeline& timeline = device->timeline;
   const std::uint64_t before = timeline.before_queueing();
   Provenance provenance{.program = executable.program};
-  for (const StoragePtr& input : inputs) {
-    if (!provenance.inherited) provenance.inherited = input->known_failure();
-  }
+  for (const StoragePtr& input : inputs) provenance.inherit(*input);
 
   std::pmr::vector<KernelArg> arguments{&arena};
   for (const compiler::Launch& launch : plan.launches) {
@@ -68,6 +66,10 @@ std::vector<StoragePtr> run(const DevicePtr& device, std::string_view call, cons
     device->kernels_launched.fetch_add(1, std::memory_order_relaxed);
   }
   provenance.window = timeline.after_queueing(before);
+  for (const compiler::IndexCheck& check : plan.checks) {
+    storage(check.buffer)->provenance.window = provenance.window;
+    provenance.verdicts.push_back(std::make_shared<Verdict>(check, storage(check.buffer)));
+  }
 
   std::vector<StoragePtr> outputs;
   outputs.reserve(plan.outputs.size());

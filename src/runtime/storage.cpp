@@ -2,7 +2,39 @@
 
 #include <clkit/error.hpp>
 
+#include <algorithm>
+#include <limits>
+
 namespace clkit::runtime {
+
+std::exception_ptr Verdict::failure() {
+  const std::scoped_lock lock{mutex_};
+  if (is_known_) return failure_;
+  const auto read = [&]<class T>(T index) {
+    flag_->download(check_.call, std::as_writable_bytes(std::span{&index, 1}));
+    if (index == std::numeric_limits<T>::lowest()) return;
+    failure_ = std::make_exception_ptr(RangeError(
+        detail::text("{}: index {} is outside an axis of {} elements", check_.call, index, check_.extent)));
+  };
+  check_.dtype == DType::int64 ? read(std::int64_t{}) : read(std::int32_t{});
+  flag_.reset();
+  is_known_ = true;
+  return failure_;
+}
+
+void Provenance::inherit(const Storage& input) {
+  // Reading the oldest verdicts bounds the list in a loop that never reads a result, for a rare wait.
+  constexpr std::size_t most_unread = 64;
+  if (!inherited) inherited = input.known_failure();
+  for (const std::shared_ptr<Verdict>& verdict : input.provenance.verdicts) {
+    if (inherited) return;
+    if (verdict->is_known() || input.provenance.verdicts.size() > most_unread) {
+      inherited = verdict->failure();
+    } else if (std::ranges::count(verdicts, verdict) == 0) {
+      verdicts.push_back(verdict);
+    }
+  }
+}
 
 Storage::Storage(DevicePtr device, std::string_view call, std::size_t bytes)
     : device_(std::move(device)), block_(device_->pool->take(call, bytes)) {}
@@ -38,8 +70,7 @@ StoragePtr Storage::copy(std::string_view call, std::size_t bytes) const {
   if (bytes == 0) return storage;
   Timeline& timeline = device_->timeline;
   const std::uint64_t before = timeline.before_queueing();
-  storage->provenance = provenance;
-  storage->provenance.inherited = known_failure();
+  storage->provenance.inherit(*this);
   CLEvent copied = buffer().slice(offset_, bytes).copy_to(device_->queue, storage->buffer().slice(0, bytes));
   if (timeline.needs_events()) timeline.watch(std::move(copied));
   storage->provenance.window = timeline.after_queueing(before);
@@ -59,6 +90,9 @@ void Storage::await(std::string_view call) const {
 }
 
 void Storage::throw_if_spoiled(std::string_view call) const {
+  for (const std::shared_ptr<Verdict>& verdict : provenance.verdicts) {
+    if (const std::exception_ptr failure = verdict->failure()) std::rethrow_exception(failure);
+  }
   const std::exception_ptr failure = known_failure();
   if (!failure) return;
   try {

@@ -4,7 +4,7 @@
 
 #include <memory_resource>
 
-#include "tensor/tensor_state.hpp"
+#include "tensor/trace.hpp"
 
 namespace clkit::detail {
 namespace {
@@ -12,20 +12,34 @@ namespace {
 using Pending = TensorState::Pending;
 using graph::Var;
 
-runtime::DevicePtr common_device(std::string_view call, std::span<const Operand* const> operands,
-                                 const Device* given) {
-  const runtime::DevicePtr* device = given ? &TensorAccess::state(*given) : nullptr;
+/// Throws if the nodes that an op has added, from `first` on, are more than the device can hold.
+void check_new_nodes(const graph::Graph& graph, std::size_t first, const runtime::DeviceState& device) {
+  for (const graph::Node& node : std::span{graph.nodes}.subspan(first)) {
+    if (node.type.dtype == DType::float64 && !device.has_float64) {
+      graph.fail<TypeError>("{} has no float64; convert to float32 on the host", device.describe());
+    }
+  }
+}
+
+/// The node for a tensor that someone keeps, which is computed once. A view has nothing to compute.
+Var read(Expression& expression, TensorState& state) {
+  const Pending pending = state.pending();
+  if (pending && pending->is_view() && expression.has_room_for(*pending)) return expression.append(*pending);
+  return expression.read(state.storage(expression.graph.call), state.type);
+}
+
+Tensor record(Trace& trace, std::string_view call, std::span<const Operand* const> operands,
+              const runtime::DevicePtr& device, Formula formula) {
+  graph::Graph& graph = trace.begin_op(call, device);
+  const std::size_t first = graph.nodes.size();
+  graph::Vars vars;
   for (const Operand* operand : operands) {
     const Tensor* tensor = TensorAccess::tensor(*operand);
-    if (!tensor) continue;
-    const runtime::DevicePtr& own = TensorAccess::open(*tensor, call)->device;
-    if (device && *device != own) {
-      throw Error(text("{}: the operands are on {} and on {}; move one with to()", call,
-                       (*device)->describe(), own->describe()));
-    }
-    device = &own;
+    vars.push_back(tensor ? trace.node_for(*tensor) : graph::scalar(graph, TensorAccess::number(*operand)));
   }
-  return device ? *device : TensorAccess::state(default_device());
+  const Var value = formula(graph, vars);
+  check_new_nodes(graph, first, *device);
+  return trace.tensor_for(value);
 }
 
 /// The expression that an op adds to: that of a temporary operand if there is one, or else a new one.
@@ -64,15 +78,10 @@ class Extension {
     if (!tensor) return graph::scalar(graph(), TensorAccess::number(operand));
     if (tensor == donor_) return {graph(), graph().outputs[0]};
 
-    // A tensor that someone keeps is computed once. A view has nothing to compute.
     TensorState& state = *TensorAccess::state(*tensor);
-    const Pending pending = state.pending();
-    const bool has_room = pending && graph().size() + pending->graph.size() <= 2 * Expression::max_nodes;
-    if (has_room && pending->graph.size() < Expression::max_nodes &&
-        (TensorAccess::sole_temporary(operand) || pending->is_view())) {
-      return expression_->append(*pending);
-    }
-    return expression_->read(state.storage(graph().call), state.type);
+    const Pending pending = TensorAccess::sole_temporary(operand) ? state.pending() : nullptr;
+    return pending && expression_->has_room_for(*pending) ? expression_->append(*pending)
+                                                          : read(*expression_, state);
   }
 
   Pending finish(Var result) {
@@ -91,7 +100,12 @@ class Extension {
 
 Tensor apply_formula(std::string_view call, std::span<const Operand* const> operands, const Device* device,
                      Formula formula) {
-  runtime::DevicePtr target = common_device(call, operands, device);
+  CommonDevice common{call, device};
+  for (const Operand* operand : operands) {
+    if (const Tensor* tensor = TensorAccess::tensor(*operand)) common.include(*tensor);
+  }
+  runtime::DevicePtr target = common.get();
+  if (Trace* trace = Trace::current()) return record(*trace, call, operands, target, formula);
   Extension extension{target, operands};
   graph::Graph& graph = extension.graph();
   graph.call = call;
@@ -102,8 +116,7 @@ Tensor apply_formula(std::string_view call, std::span<const Operand* const> oper
   vars.reserve(operands.size());
   for (const Operand* operand : operands) vars.push_back(extension.node_for(*operand));
   const Var value = formula(graph, vars);
-  graph::check_extents(call, value.node().type.shape);
-  check_float64(graph, extension.first_new_node(), *target);
+  check_new_nodes(graph, extension.first_new_node(), *target);
 
   Pending expression = extension.finish(value);
   const bool is_urgent = expression->reads_shared_memory() || expression->pins_memory();
@@ -114,6 +127,34 @@ Tensor apply_formula(std::string_view call, std::span<const Operand* const> oper
     if (Tensor* temporary = TensorAccess::sole_temporary(*operand)) *temporary = Tensor{};
   }
   return result;
+}
+
+Tensors apply_many(std::string_view call, std::span<const Tensor> operands, const Device* device,
+                   const std::function<graph::Vars(graph::Graph&, const graph::Vars&)>& formula) {
+  CommonDevice common{call, device};
+  for (const Tensor& operand : operands) common.include(operand);
+  const runtime::DevicePtr target = common.get();
+
+  Trace* trace = Trace::current();
+  Expression expression{target};
+  expression.graph.call = call;
+  graph::Graph& graph = trace ? trace->begin_op(call, target) : expression.graph;
+  const std::size_t first = graph.nodes.size();
+  graph::Vars vars;
+  for (const Tensor& operand : operands)
+    vars.push_back(trace ? trace->node_for(operand) : read(expression, *TensorAccess::state(operand)));
+  const graph::Vars values = formula(graph, vars);
+  check_new_nodes(graph, first, *target);
+
+  for (const Var value : values) expression.graph.outputs.push_back(value.id());
+  const std::vector<runtime::StoragePtr> stored =
+      trace ? std::vector<runtime::StoragePtr>{} : expression.run();
+  Tensors results;
+  for (const Var value : values) {
+    results.push_back(trace ? trace->tensor_for(value)
+                            : TensorAccess::make(target, value.type(), stored[results.size()]));
+  }
+  return results;
 }
 
 }  // namespace clkit::detail

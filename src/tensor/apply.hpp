@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "graph/var.hpp"
+#include "graph/function.hpp"
 
 namespace clkit::detail {
 
@@ -33,6 +33,10 @@ class Formula {
 /// `device` is for ops without a tensor operand. `call` must be a literal.
 Tensor apply_formula(std::string_view call, std::span<const Operand* const> operands, const Device* device,
                      Formula formula);
+
+/// An op with a list of operands and a list of results. It runs at once, unless it is being traced.
+std::vector<Tensor> apply_many(std::string_view call, std::span<const Tensor> operands, const Device* device,
+                               const std::function<graph::Vars(graph::Graph&, const graph::Vars&)>& formula);
 
 /// An op whose `formula` takes one Var for each operand.
 template <class F, std::same_as<Operand>... Operands>

@@ -1,7 +1,7 @@
 #include <clkit/error.hpp>
 #include <clkit/tensor/device.hpp>
 
-#include "tensor/tensor_state.hpp"
+#include "tensor/trace.hpp"
 
 namespace clkit {
 namespace {
@@ -41,6 +41,7 @@ CLContext Device::context() const { return state_->queue.context(); }
 std::string Device::name() const { return cl_device().name(); }
 
 void Device::synchronize() const {
+  detail::refuse_during_trace("Device::synchronize");
   detail::launch_pending(*state_);
   if (const auto failure = state_->timeline.wait())
     throw CLError("Device::synchronize: " + failure->message, failure->code);

@@ -1,9 +1,8 @@
 #include "tensor/expression.hpp"
 
-#include <clkit/error.hpp>
-
 #include <algorithm>
 
+#include "graph/views.hpp"
 #include "runtime/run.hpp"
 
 namespace clkit::detail {
@@ -26,10 +25,20 @@ void Expression::roll_back(const Mark& mark) {
   inputs_.resize(mark.inputs);
 }
 
+std::int64_t Expression::slot_of(StoragePtr storage) {
+  const auto slot = std::ranges::find(inputs_, storage) - inputs_.begin();
+  if (slot == std::ssize(inputs_)) inputs_.push_back(std::move(storage));
+  return slot;
+}
+
 Var Expression::read(StoragePtr storage, const graph::Type& type) {
-  const std::size_t slot = std::ranges::find(inputs_, storage) - inputs_.begin();
-  if (slot == inputs_.size()) inputs_.push_back(std::move(storage));
-  return {graph, input_node(slot, *inputs_[slot], type)};
+  const std::size_t offset = storage->offset();
+  const Var input{graph, Node{.op = Op::input, .type = type, .a = slot_of(std::move(storage))}};
+  if (offset == 0) return input;
+  // A slice of the application's buffer is read through the whole of it.
+  const auto start = static_cast<std::int64_t>(offset / size_of(type.dtype));
+  graph.nodes.back().type.shape = {start + type.shape.count()};
+  return reshape(slice(input, 0, start, type.shape.count()), type.shape);
 }
 
 Var Expression::append(const Expression& other) {
@@ -40,8 +49,8 @@ Var Expression::append(const Expression& other) {
   for (const Node& original : other.graph.nodes) {
     Node node = original.renumbered(ids);
     if (node.op == Op::scalar) node.a += first_scalar;
-    ids.push_back(node.op == Op::input ? read(other.inputs_[node.a], node.type).id()
-                                       : graph.add(std::move(node)));
+    if (node.op == Op::input) node.a = slot_of(other.inputs_[node.a]);
+    ids.push_back(graph.add(std::move(node)));
   }
   return {graph, ids[other.graph.outputs[0]]};
 }
@@ -67,28 +76,14 @@ bool Expression::pins_memory() const {
   return held > 4 * std::max<std::size_t>(graph[graph.outputs[0]].type.bytes(), 1024);
 }
 
+std::vector<StoragePtr> Expression::run() const {
+  return runtime::run(device_, graph.call, *device_->plans.find_or_compile(graph), inputs_, graph.scalars);
+}
+
 StoragePtr Expression::launch() {
   const std::scoped_lock lock{mutex_};
-  if (!result_) {
-    const std::shared_ptr<const runtime::Executable> executable = device_->plans.find_or_compile(graph);
-    result_ = std::move(runtime::run(device_, graph.call, *executable, inputs_, graph.scalars).front());
-  }
+  if (!result_) result_ = std::move(run().front());
   return result_;
-}
-
-Node input_node(std::size_t slot, const runtime::Storage& storage, const graph::Type& type) {
-  const std::size_t offset = storage.offset() == 0 ? 0 : storage.offset() / size_of(type.dtype);
-  return {.op = Op::input,
-          .type = type,
-          .a = static_cast<std::int64_t>(slot),
-          .b = static_cast<std::int64_t>(offset)};
-}
-
-void check_float64(const graph::Graph& graph, std::size_t first, const runtime::DeviceState& device) {
-  const auto is_float64 = [](const Node& node) { return node.type.dtype == DType::float64; };
-  if (!device.has_float64 && std::ranges::any_of(std::span{graph.nodes}.subspan(first), is_float64)) {
-    graph.fail<TypeError>("{} has no float64; convert to float32 on the host", device.describe());
-  }
 }
 
 }  // namespace clkit::detail

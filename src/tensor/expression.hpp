@@ -14,7 +14,7 @@ class Expression {
 
   explicit Expression(runtime::DevicePtr device);
 
-  /// Its one output is the tensor's value.
+  /// In a pending tensor, its one output is the tensor's value.
   graph::Graph graph;
 
   /// How far the expression had grown at some point.
@@ -27,6 +27,9 @@ class Expression {
 
   /// A node for stored elements.
   graph::Var read(runtime::StoragePtr storage, const graph::Type& type);
+  [[nodiscard]] bool has_room_for(const Expression& other) const {
+    return other.graph.size() < max_nodes && graph.size() < 2 * max_nodes;
+  }
   /// A copy of the nodes of `other`, and the one that is its output.
   graph::Var append(const Expression& other);
 
@@ -37,21 +40,19 @@ class Expression {
   /// True if its inputs are so much larger than its output that they should not be kept for it.
   [[nodiscard]] bool pins_memory() const;
 
-  /// Runs it, once however many threads ask.
+  /// Runs it, and returns each output.
+  [[nodiscard]] std::vector<runtime::StoragePtr> run() const;
+  /// Runs it once, however many threads ask, and returns its first output.
   runtime::StoragePtr launch();
 
  private:
+  std::int64_t slot_of(runtime::StoragePtr storage);
+
   runtime::DevicePtr device_;
   std::vector<runtime::StoragePtr> inputs_;
   /// Recursive, since a memory-pressure callback during the launch may read this very tensor.
   std::recursive_mutex mutex_;
   runtime::StoragePtr result_;
 };
-
-/// The node that reads `storage` as input number `slot` of a graph.
-graph::Node input_node(std::size_t slot, const runtime::Storage& storage, const graph::Type& type);
-
-/// Throws TypeError if the nodes of a graph from `first` on need float64 and the device has none.
-void check_float64(const graph::Graph& graph, std::size_t first, const runtime::DeviceState& device);
 
 }  // namespace clkit::detail

@@ -1,7 +1,7 @@
 #include <clkit/error.hpp>
 #include <clkit/tensor/sharing.hpp>
 
-#include "tensor/tensor_state.hpp"
+#include "tensor/trace.hpp"
 
 namespace clkit::detail {
 
@@ -33,7 +33,7 @@ CLBuffer<std::byte> to_bytes(const Tensor& tensor, DType dtype) {
     throw TypeError(text("{}: {} is not a buffer of {}; convert it with astype()", call,
                          to_string(state.type), to_string(dtype)));
   }
-  runtime::StoragePtr storage = state.storage(call);
+  runtime::StoragePtr storage = readable_storage(tensor, call);
   storage->throw_if_spoiled(call);
   launch_pending(*state.device, storage.get());
   // The tensor and this function hold two references. Any other must not see the application's writes.

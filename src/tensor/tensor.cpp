@@ -2,7 +2,7 @@
 #include <clkit/tensor/tensor.hpp>
 
 #include "tensor/host_elements.hpp"
-#include "tensor/tensor_state.hpp"
+#include "tensor/trace.hpp"
 
 namespace clkit {
 
@@ -19,7 +19,7 @@ Device Tensor::device() const {
 
 Tensor Tensor::block_until_ready() const {
   constexpr std::string_view call = "Tensor::block_until_ready";
-  TensorAccess::open(*this, call)->storage(call)->await(call);
+  detail::readable_storage(*this, call)->await(call);
   return *this;
 }
 
@@ -29,7 +29,7 @@ Tensor Tensor::to(const Device& device) const {
   const runtime::DevicePtr& target = TensorAccess::state(device);
   if (state->device == target) return *this;
   std::vector<std::byte> bytes(state->type.bytes());
-  state->storage(call)->download(call, bytes);
+  detail::readable_storage(*this, call)->download(call, bytes);
   return TensorAccess::make(target, state->type, runtime::Storage::upload(target, call, bytes));
 }
 
@@ -41,7 +41,7 @@ bool Tensor::is_closed() const noexcept { return !state_ || state_->is_closed();
 
 std::size_t Tensor::readable_size(std::string_view call) const {
   // Launching first lets the device work while the host prepares its memory.
-  static_cast<void>(TensorAccess::open(*this, call)->storage(call));
+  static_cast<void>(detail::readable_storage(*this, call));
   return state_->type.shape.count();
 }
 
@@ -57,7 +57,7 @@ void Tensor::read(std::string_view call, DType dtype, std::span<std::byte> to) c
     throw TypeError(text("{}: {} cannot be read as {}; convert it with astype()", call, to_string(type),
                          to_string(dtype)));
   }
-  const runtime::StoragePtr storage = state_->storage(call);
+  const runtime::StoragePtr storage = detail::readable_storage(*this, call);
   if (dtype == type.dtype && dtype != DType::boolean) {
     storage->download(call, to);
     return;

@@ -39,7 +39,11 @@ TensorState::Pending TensorState::pending() const {
 runtime::StoragePtr TensorState::storage(std::string_view call) {
   Content now = content(call);
   if (auto* stored = std::get_if<runtime::StoragePtr>(&now)) return std::move(*stored);
-  return launch(std::get<Pending>(now));
+  if (const auto* expression = std::get_if<Pending>(&now)) return launch(*expression);
+  throw CaptureError(
+      text("{}: {} stands for a value inside a traced function (jit, grad, vmap or a loop body), and has "
+           "escaped it; return it from that function instead",
+           call, to_string(type)));
 }
 
 runtime::StoragePtr TensorState::launch(const Pending& expression) {
@@ -80,6 +84,15 @@ const StatePtr& TensorAccess::open(const Tensor& tensor, std::string_view call) 
     throw ReleasedError(text("{}: the tensor is empty: it was moved from, or never assigned", call));
   tensor.state_->check_open(call);
   return tensor.state_;
+}
+
+void CommonDevice::include(const Tensor& tensor) {
+  const runtime::DevicePtr& own = TensorAccess::open(tensor, call_)->device;
+  if (device_ && *device_ != own) {
+    throw Error(text("{}: the operands are on {} and on {}; move one with to()", call_,
+                     (*device_)->describe(), own->describe()));
+  }
+  device_ = &own;
 }
 
 void launch_pending(const runtime::DeviceState& device, const runtime::Storage* input) {

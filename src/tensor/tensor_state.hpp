@@ -14,11 +14,17 @@ class TensorState {
  public:
   using Pending = std::shared_ptr<Expression>;
 
+  /// A node of a trace, which stands for values that do not exist yet.
+  struct Traced {
+    std::uint64_t trace;
+    graph::NodeId node;
+  };
+
   /// Who ended the handle.
   enum class Closed : std::uint8_t { by_call, by_scope };
 
   /// The exception is that of a launch at the end of a statement, which could not be thrown there.
-  using Content = std::variant<runtime::StoragePtr, Pending, std::exception_ptr, Closed>;
+  using Content = std::variant<runtime::StoragePtr, Pending, Traced, std::exception_ptr, Closed>;
 
   TensorState(runtime::DevicePtr on, const graph::Type& of, Content content)
       : device(std::move(on)), type(of), content_(std::move(content)) {}
@@ -36,7 +42,7 @@ class TensorState {
   /// Its expression, or null if it has none.
   [[nodiscard]] Pending pending() const;
 
-  /// The values, after launching them if they are pending.
+  /// The values, after launching them if they are pending. Throws CaptureError if the tensor is traced.
   runtime::StoragePtr storage(std::string_view call);
   /// Launches what `pending()` gave, and keeps the result in its place.
   runtime::StoragePtr launch(const Pending& expression);
@@ -78,6 +84,24 @@ struct TensorAccess {
 
   /// Puts a new tensor in the calling thread's innermost scope.
   static void enrol_in_scope(const StatePtr& state);
+};
+
+/// Finds the one device that a call's tensors are on.
+class CommonDevice {
+ public:
+  explicit CommonDevice(std::string_view call, const Device* given = nullptr)
+      : call_(call), device_(given ? &TensorAccess::state(*given) : nullptr) {}
+
+  /// Throws if the tensor is closed, or on another device than those before. It must outlive this object.
+  void include(const Tensor& tensor);
+  /// The device, or the default one if there was no tensor.
+  [[nodiscard]] runtime::DevicePtr get() const {
+    return device_ ? *device_ : TensorAccess::state(default_device());
+  }
+
+ private:
+  std::string_view call_;
+  const runtime::DevicePtr* device_;
 };
 
 /// Launches the tensors on `device` that the calling thread has left pending, or only those that read

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clkit/tensor/tensor.hpp>
+#include <clkit/tensor/tree.hpp>
 
 namespace clkit {
 
@@ -15,16 +15,11 @@ class [[nodiscard]] Scope {
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
-  /// Hands a tensor to the enclosing scope, if there is one, and returns it.
-  Tensor keep(Tensor tensor) {
-    keep_one(tensor);
-    return tensor;
-  }
-
-  /// The same, for each tensor in a container.
-  template <class Tensors>
-  Tensors keep(Tensors tensors) {
-    for (const Tensor& tensor : tensors) keep_one(tensor);
+  /// Hands a tensor, or each tensor in a tree or container, to the enclosing scope if there is one.
+  /// Returns its argument.
+  template <Tree T>
+  T keep(T tensors) {
+    for (const Tensor& tensor : tree_leaves(tensors)) keep_one(tensor);
     return tensors;
   }
 

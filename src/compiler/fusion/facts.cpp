@@ -48,9 +48,10 @@ std::vector<Facts> gather_facts(const graph::Graph& graph) {
     Facts& facts = all[id];
     facts.cuts = cuts_of(node.type.shape);
     facts.instructions = info(node.op).cost;
-    if (node.op == Op::input) {
+    if (node.op == Op::input || !fuses(node)) {
       facts.loads = 1;
       facts.footprint = node.type.shape.count();
+      continue;
     }
     for (const NodeId* operand = node.operands.begin(); operand != node.operands.end(); ++operand) {
       const Facts& before = all[*operand];

@@ -8,6 +8,7 @@
 #include "compiler/fusion/draft.hpp"
 #include "compiler/fusion/facts.hpp"
 #include "compiler/fusion/view_index.hpp"
+#include "compiler/simplify.hpp"
 #include "compiler/tuning.hpp"
 
 // One sweep from the outputs back to the inputs. By the time it reaches a node, every user has asked for
@@ -41,35 +42,43 @@ using Loops = std::pair<Extents, Extents>;
 class Fuser {
  public:
   Fuser(const graph::Graph& graph, const Target& target)
-      : graph_(graph), target_(target), facts_(gather_facts(graph)), requests_(graph.nodes.size()) {}
+      : graph_(graph),
+        target_(target),
+        facts_(gather_facts(graph)),
+        requests_(graph.nodes.size()),
+        readers_(graph.nodes.size()) {}
 
-  std::vector<Kernel> run() {
-    std::vector<bool> is_output(graph_.nodes.size());
-    for (const NodeId output : graph_.outputs) is_output[output] = !is_in_memory(graph_[output]);
+  std::vector<Stage> run() {
+    for (const NodeId output : graph_.outputs) read_from_memory(output, no_draft);
     for (NodeId id = graph_.size() - 1; id >= 0; --id) {
-      if (is_output[id] || !requests_[id].empty()) visit(id, is_output[id]);
+      if (readers_[id] || !requests_[id].empty()) visit(id);
     }
-    std::vector<Kernel> kernels;
+    std::vector<Stage> stages;
     for (; !drafts_.empty(); drafts_.pop_back()) {
-      kernels.push_back(std::move(drafts_.back().kernel));
-      kernels.back().merge_loops();
+      if (const auto unfused = unfused_.find(std::ssize(drafts_) - 1); unfused != unfused_.end()) {
+        stages.emplace_back(unfused->second);
+      } else {
+        drafts_.back().kernel.merge_loops();
+        stages.emplace_back(std::move(drafts_.back().kernel));
+      }
     }
-    return kernels;
+    return stages;
   }
 
  private:
-  void visit(NodeId id, bool is_output) {
+  void visit(NodeId id) {
     std::ranges::stable_sort(requests_[id], {}, &Request::draft);
     if (facts_[id].reduction != no_node && !requests_[id].empty()) offer_rows(id, requests_[id].back());
 
-    const bool is_leaf = graph_[id].kind() == Kind::leaf;
-    const bool is_stored = is_output || !(is_leaf || should_compute(id, requests_[id]));
-    const DraftId owner = is_stored ? store(id) : no_draft;
+    const Node& node = graph_[id];
+    const bool is_leaf = node.kind() == Kind::leaf;
+    const bool is_stored = !fuses(node) || readers_[id] || !(is_leaf || should_compute(id, requests_[id]));
+    const DraftId owner = !fuses(node) ? add_unfused(id) : is_stored ? store(id) : no_draft;
     const Requests requests = std::move(requests_[id]);
     DraftId previous = no_draft;
     for (const Request& request : requests) {
       const bool is_computed = !is_stored || is_leaf || request.draft == owner;
-      const bool keeps_argument = !is_computed || graph_[id].op == Op::input || graph_[id].op == Op::scalar;
+      const bool keeps_argument = !is_computed || node.op == Op::input || node.op == Op::scalar;
       if (std::exchange(previous, request.draft) != request.draft && !keeps_argument)
         --drafts_[request.draft].streams;
       if (is_computed) {
@@ -78,6 +87,21 @@ class Fuser {
         value_of(request).source = id;
       }
     }
+  }
+
+  /// Notes that a node's elements must fill an array before `reader` runs.
+  void read_from_memory(NodeId id, DraftId reader) {
+    const Node& node = graph_[id];
+    if (node.op != Op::input && count(id) > 0)
+      readers_[id] = std::max(readers_[id].value_or(no_draft), reader);
+  }
+
+  DraftId add_unfused(NodeId id) {
+    const auto stage = static_cast<DraftId>(drafts_.size());
+    drafts_.emplace_back(target_, Extents{});  // an empty draft holds its place in the order
+    unfused_[stage] = id;
+    for (const NodeId operand : graph_[id].operands) read_from_memory(under_reshape(graph_, operand), stage);
+    return stage;
   }
 
   /// A reduction's result that is broadcast along some loops can be computed once for all their turns.
@@ -168,7 +192,8 @@ class Fuser {
   /// Chooses the kernel that computes and stores a node: a user, one over the same loops, or a new one.
   DraftId store(NodeId id) {
     Requests& requests = requests_[id];
-    const DraftId first_user = requests.empty() ? no_draft : requests.back().draft;
+    const DraftId first_user =
+        std::max(requests.empty() ? no_draft : requests.back().draft, readers_[id].value_or(no_draft));
     const bool asks_once = std::ranges::count(requests, first_user, &Request::draft) == 1;
     if (asks_once && try_store_in_user(id, requests.back())) return first_user;
 
@@ -239,7 +264,7 @@ class Fuser {
     Value value{.op = node.op, .dtype = node.type.dtype, .source = node.a};
     if (node.op == Op::input) {
       value.source = id;
-      value.index = index + node.b;
+      value.index = index;
     } else if (node.op == Op::iota) {
       value.index = index;
     } else if (node.kind() == Kind::reduction) {
@@ -305,13 +330,16 @@ class Fuser {
   const Target& target_;
   std::vector<Facts> facts_;
   std::vector<Requests> requests_;
+  /// For each node that must be in memory whatever fusion prefers, the earliest stage that reads it.
+  std::vector<std::optional<DraftId>> readers_;
+  std::map<std::ptrdiff_t, NodeId> unfused_;
   std::deque<Draft> drafts_;
   std::map<Loops, DraftId> latest_drafts_;
 };
 
 }  // namespace
 
-std::vector<Kernel> fuse(const graph::Graph& graph, const Target& target) {
+std::vector<Stage> fuse(const graph::Graph& graph, const Target& target) {
   return Fuser{graph, target}.run();
 }
 

@@ -1,0 +1,50 @@
+#include "transforms/arguments.hpp"
+
+#include "tensor/apply.hpp"
+
+namespace clkit::detail {
+
+runtime::DevicePtr device_of(std::string_view call, const FlatArguments& arguments) {
+  CommonDevice common{call};
+  auto number = arguments.numbers.begin();
+  for (std::size_t i = 0; i < arguments.leaves.size(); ++i) {
+    if (number != arguments.numbers.end() && number->first == i) {
+      ++number;
+    } else {
+      common.include(arguments.leaves[i]);
+    }
+  }
+  return common.get();
+}
+
+Tensors FlatArguments::tensors(std::string_view call) const {
+  Tensors all = leaves;
+  if (numbers.empty()) return all;
+  const Device device = TensorAccess::device(device_of(call, *this));
+  for (const auto& number : numbers) {
+    all[number.first] =
+        create(call, device, [&](graph::Graph& graph) { return scalar(graph, number.second); });
+  }
+  return all;
+}
+
+std::vector<graph::Type> types_of(std::string_view call, std::span<const Tensor> tensors) {
+  std::vector<graph::Type> types;
+  for (const Tensor& tensor : tensors) types.push_back(TensorAccess::open(tensor, call)->type);
+  return types;
+}
+
+TracedFunction trace_on(std::string_view call, std::span<const Tensor> like,
+                        std::span<const graph::Type> types, const FlatFunction& body) {
+  CommonDevice common{call};
+  for (const Tensor& tensor : like) common.include(tensor);
+  return trace(call, like.empty() ? nullptr : common.get(), types, body);
+}
+
+Tensors apply_traced(const TracedFunction& function, Tensors arguments, const Transform& transform) {
+  arguments.insert(arguments.end(), function.captures.begin(), function.captures.end());
+  const Device device = TensorAccess::device(function.device);
+  return apply_many(function.graph.call, arguments, &device, transform);
+}
+
+}  // namespace clkit::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <clkit/tensor/arguments.hpp>
+
+#include "tensor/trace.hpp"
+
+// The steps that every transform takes: trace a function, then replay its graph through the ops' one entry.
+
+namespace clkit::detail {
+
+using Transform = std::function<graph::Vars(graph::Graph&, const graph::Vars&)>;
+
+/// The device of the tensors among the arguments, or else the default one.
+runtime::DevicePtr device_of(std::string_view call, const FlatArguments& arguments);
+
+std::vector<graph::Type> types_of(std::string_view call, std::span<const Tensor> tensors);
+
+/// Traces `body` on stand-ins of `types`, on the device of the tensors `like`.
+TracedFunction trace_on(std::string_view call, std::span<const Tensor> like,
+                        std::span<const graph::Type> types, const FlatFunction& body);
+
+/// Runs or records `transform`, which gets nodes for `arguments` and then for the function's captures.
+Tensors apply_traced(const TracedFunction& function, Tensors arguments, const Transform& transform);
+
+}  // namespace clkit::detail

@@ -1,0 +1,209 @@
+#include <clkit/tensor/jit.hpp>
+
+#include <algorithm>
+#include <ostream>
+
+#include "runtime/run.hpp"
+#include "transforms/arguments.hpp"
+
+namespace clkit::detail {
+namespace {
+
+using graph::Node;
+using graph::Op;
+
+constexpr std::string_view jit_call = "jit";
+
+/// One traced signature.
+class Capture {
+ public:
+  Capture(TracedFunction traced, std::shared_ptr<const void> shape)
+      : function(std::move(traced)),
+        result_shape(std::move(shape)),
+        result_types(graph::output_types(function.graph)) {}
+
+  const TracedFunction function;
+  const std::shared_ptr<const void> result_shape;
+  const std::vector<graph::Type> result_types;
+
+  /// Compiled at its first use, since a function that only other traced functions call needs no program.
+  const runtime::Executable& executable(const FlatArguments& arguments) {
+    const std::scoped_lock lock{mutex_};
+    if (!executable_)
+      executable_ = function.device->plans.compile(frozen(arguments), compiler::Sizes::in_source);
+    return *executable_;
+  }
+
+ private:
+  /// The graph with the body's numbers as constants, and with the numbers among the arguments as scalars.
+  [[nodiscard]] graph::Graph frozen(const FlatArguments& arguments) const {
+    graph::Graph graph = function.graph;
+    graph.scalars.assign(arguments.numbers.size(), 0);
+    for (Node& node : graph.nodes) {
+      if (node.op == Op::scalar) {
+        const DType precision =
+            node.type.weak && is_floating(node.type.dtype) ? DType::float64 : node.type.dtype;
+        node = {.op = Op::constant,
+                .type = node.type,
+                .a = function.graph.scalars[node.a].rounded_to(precision).bits()};
+      } else if (node.op == Op::input) {
+        const auto place = static_cast<std::size_t>(node.a);
+        const auto number =
+            std::ranges::lower_bound(arguments.numbers, place, {}, &std::pair<std::size_t, Scalar>::first);
+        const auto numbers_before = number - arguments.numbers.begin();
+        if (number != arguments.numbers.end() && number->first == place) node.op = Op::scalar;
+        node.a = node.op == Op::scalar ? numbers_before : node.a - numbers_before;
+      }
+    }
+    return graph;
+  }
+
+  std::mutex mutex_;
+  std::shared_ptr<const runtime::Executable> executable_;
+};
+
+/// Calls `visit` with the type of each leaf of the arguments.
+void for_each_type(const FlatArguments& arguments, const auto& visit) {
+  auto number = arguments.numbers.begin();
+  for (const Tensor& leaf : arguments.leaves) {
+    const StatePtr& state = TensorAccess::state(leaf);
+    state ? visit(state->type) : visit(graph::weak_type(number++->second));
+  }
+}
+
+std::string signature_of(const JitCache::Call& call, const runtime::DevicePtr& device) {
+  std::string key = call.arguments.structure;
+  key.reserve(key.size() + 32 * (call.arguments.leaves.size() + 1));
+  const auto append = [&](const auto value) {
+    key.append(std::bit_cast<std::array<char, sizeof value>>(value).data(), sizeof value);
+  };
+  append(reinterpret_cast<std::uintptr_t>(call.types));
+  append(device->number);
+  append(call.arguments.numbers.size());
+  for (const auto& number : call.arguments.numbers) append(number.first);
+  for_each_type(call.arguments, [&](const graph::Type& type) {
+    append(std::array{static_cast<char>(type.dtype), static_cast<char>(type.weak),
+                      static_cast<char>(type.shape.rank())});
+    for (const std::int64_t extent : type.shape) append(extent);
+  });
+  return key;
+}
+
+/// The storage of a tensor, at the start of a buffer as plans expect.
+runtime::StoragePtr plan_input(const Tensor& tensor) {
+  TensorState& state = *TensorAccess::open(tensor, jit_call);
+  runtime::StoragePtr storage = state.storage(jit_call);
+  return storage->offset() == 0 ? storage : storage->copy(jit_call, state.type.bytes());
+}
+
+Tensors replay(Capture& capture, const FlatArguments& arguments) {
+  const TracedFunction& function = capture.function;
+  std::vector<runtime::StoragePtr> inputs;
+  inputs.reserve(arguments.leaves.size() + function.captures.size());
+  for (const Tensor& leaf : arguments.leaves) {
+    if (TensorAccess::state(leaf)) inputs.push_back(plan_input(leaf));
+  }
+  for (const Tensor& captured : function.captures) inputs.push_back(plan_input(captured));
+  std::vector<Scalar> scalars;
+  scalars.reserve(arguments.numbers.size());
+  for (const auto& number : arguments.numbers) scalars.push_back(number.second);
+
+  std::vector<runtime::StoragePtr> outputs =
+      runtime::run(function.device, jit_call, capture.executable(arguments), inputs, scalars);
+  Tensors results;
+  results.reserve(outputs.size());
+  for (runtime::StoragePtr& output : outputs) {
+    results.push_back(
+        TensorAccess::make(function.device, capture.result_types[results.size()], std::move(output)));
+  }
+  return results;
+}
+
+bool is_traced(const Tensor& tensor) {
+  return std::holds_alternative<TensorState::Traced>(TensorAccess::open(tensor, jit_call)->content(jit_call));
+}
+
+}  // namespace
+
+class JitCache::State {
+ public:
+  explicit State(std::size_t capacity) : captures(std::max<std::size_t>(capacity, 1)) {}
+
+  std::shared_ptr<Capture> capture_for(const Call& call) {
+    const runtime::DevicePtr device = device_of(jit_call, call.arguments);
+    const std::string signature = signature_of(call, device);
+    if (std::shared_ptr<Capture> known = find(signature)) return known;
+
+    const std::scoped_lock capturing{capture_mutex_};
+    if (std::shared_ptr<Capture> known = find(signature)) return known;
+    std::vector<graph::Type> types;
+    for_each_type(call.arguments, [&](const graph::Type& type) { types.push_back(type); });
+    const Body body = call.body();
+    auto capture = std::make_shared<Capture>(
+        trace(jit_call, types.empty() ? nullptr : device, types, body.function), body.result_shape);
+    // What it took from an enclosing trace will be gone by the next call.
+    if (std::ranges::any_of(capture->function.captures, is_traced)) return capture;
+    // A plan that does not build is not kept.
+    if (!Trace::current()) static_cast<void>(capture->executable(call.arguments));
+    const std::scoped_lock lock{mutex};
+    return captures.insert(signature, std::move(capture));
+  }
+
+  std::mutex mutex;
+  runtime::LruCache<std::string, std::shared_ptr<Capture>> captures;
+
+ private:
+  std::shared_ptr<Capture> find(const std::string& signature) {
+    const std::scoped_lock lock{mutex};
+    const std::shared_ptr<Capture>* known = captures.find(signature);
+    return known ? *known : nullptr;
+  }
+
+  /// Held while the body runs, so that it runs once a signature. The body may call its own jit function.
+  std::recursive_mutex capture_mutex_;
+};
+
+JitCache::JitCache(std::size_t capacity) : state_(std::make_shared<State>(capacity)) {}
+
+JitCache::Results JitCache::run(const Call& call) const {
+  const std::shared_ptr<Capture> capture = state_->capture_for(call);
+  if (!Trace::current()) return {replay(*capture, call.arguments), capture->result_shape};
+  const auto inline_body = [&](graph::Graph& graph, const graph::Vars& inputs) {
+    return graph::call(graph, capture->function.graph, inputs);
+  };
+  return {apply_traced(capture->function, call.arguments.tensors(jit_call), inline_body),
+          capture->result_shape};
+}
+
+Explanation JitCache::explain(const Call& call) const {
+  const std::shared_ptr<Capture> capture = state_->capture_for(call);
+  const auto& [plan, program] = capture->executable(call.arguments);
+  Explanation explanation{.source = program ? program->source : ""};
+  for (const std::size_t bytes : plan.allocations) explanation.bytes_allocated += bytes;
+  for (const compiler::Launch& launch : plan.launches) {
+    const auto group_size = static_cast<std::size_t>(launch.group_size);
+    explanation.launches.push_back(
+        {plan.kernels[launch.kernel], launch.groups * group_size, group_size, launch.bytes_moved});
+  }
+  return explanation;
+}
+
+std::size_t JitCache::size() const {
+  const std::scoped_lock lock{state_->mutex};
+  return state_->captures.size();
+}
+
+std::size_t JitCache::evictions() const {
+  const std::scoped_lock lock{state_->mutex};
+  return state_->captures.evictions();
+}
+
+}  // namespace clkit::detail
+
+std::ostream& clkit::operator<<(std::ostream& out, const Explanation& explanation) {
+  out << detail::text("{:<40} {:>12} {:>6} {:>14}\n", "kernel", "work-items", "group", "bytes moved");
+  for (const auto& [kernel, work_items, group_size, bytes] : explanation.launches) {
+    out << detail::text("{:<40} {:>12} {:>6} {:>14}\n", kernel, work_items, group_size, bytes);
+  }
+  return out << detail::text("{} bytes allocated\n\n", explanation.bytes_allocated) << explanation.source;
+}
