@@ -5,10 +5,12 @@ clkit_add_library(clkit clkit
   graph/elementwise.cpp
   graph/function.cpp
   graph/graph.cpp
+  graph/indexing.cpp
   graph/op_table.cpp
   graph/reductions.cpp
   graph/scalar.cpp
   graph/shape.cpp
+  graph/subscripts.cpp
   graph/var.cpp
   graph/views.cpp
   compiler/algorithms/algorithms.cpp
@@ -45,7 +47,10 @@ clkit_add_library(clkit clkit
   tensor/elementwise.cpp
   tensor/expression.cpp
   tensor/host_elements.cpp
+  tensor/indexing.cpp
+  tensor/linalg.cpp
   tensor/manipulation.cpp
+  tensor/nn.cpp
   tensor/scope.cpp
   tensor/sharing.cpp
   tensor/statistics.cpp

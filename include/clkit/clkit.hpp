@@ -6,8 +6,11 @@
 #include <clkit/cl.hpp>
 #include <clkit/tensor/creation.hpp>
 #include <clkit/tensor/elementwise.hpp>
+#include <clkit/tensor/indexing.hpp>
 #include <clkit/tensor/jit.hpp>
+#include <clkit/tensor/linalg.hpp>
 #include <clkit/tensor/manipulation.hpp>
+#include <clkit/tensor/nn.hpp>
 #include <clkit/tensor/operators.hpp>
 #include <clkit/tensor/scope.hpp>
 #include <clkit/tensor/sharing.hpp>

@@ -102,6 +102,16 @@ Var cast(Var x, DType dtype) {
   return result.weak() ? Var{x.graph(), Node{Op::cast, type, {result.id()}}} : result;
 }
 
+Var stored_in(Var x, Var target) {
+  if (promoted_dtype(x, target) != target.dtype()) {
+    x.graph().fail<TypeError>("{} does not fit the dtype of {}; convert it with astype()", x.describe(),
+                              target.describe());
+  }
+  return cast(x, target.dtype());
+}
+
+Var wide_float(Var x) { return widened(cast(x, floating_dtype(x))); }
+
 Var bitcast(Var x, DType dtype) {
   if (x.dtype() == dtype) return x;
   if (size_of(x.dtype()) != size_of(dtype) || x.dtype() == DType::boolean || dtype == DType::boolean) {

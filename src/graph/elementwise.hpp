@@ -13,6 +13,13 @@ DType floating_dtype(Var x);
 /// `x` in `dtype`, and no longer weak. A host number that does not fit is a RangeError.
 Var cast(Var x, DType dtype);
 
+/// `x` in the dtype of `target`, among whose elements it will go. Throws TypeError if they promote to
+/// another.
+Var stored_in(Var x, Var target);
+
+/// `x` in its `floating_dtype`, or in float32 if that has 16 bits.
+Var wide_float(Var x);
+
 /// The bits of `x` as another dtype of the same size.
 Var bitcast(Var x, DType dtype);
 

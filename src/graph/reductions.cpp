@@ -65,4 +65,15 @@ Var reduce(Op op, Var x, const Axes& axes, KeepDims keep) {
   return reshape(cast(reduce_axis(op, reshape(widened(x), merged), last), dtype), result);
 }
 
+Var wide_mean(Var x, const Axes& axes, KeepDims keep) {
+  // The count is an argument, so that one program serves every size.
+  const Var total = reduce(Op::sum, wide_float(x), axes, keep);
+  return total / scalar(x.graph(), static_cast<double>(reduced_count(x, axes)));
+}
+
+Var any_of(Var x, const Axes& axes, KeepDims keep) {
+  // `max` refuses an empty axis, which `sum` takes as false.
+  return reduce(reduced_count(x, axes) == 0 ? Op::sum : Op::max, cast(x, DType::boolean), axes, keep);
+}
+
 }  // namespace clkit::graph

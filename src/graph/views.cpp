@@ -22,12 +22,12 @@ std::int64_t aligned_extent(const Shape& shape, int axis, int rank) {
   return axis + shape.rank() < rank ? 1 : shape[axis - rank];
 }
 
+}  // namespace
+
 Shape with_extent(Shape shape, int axis, std::int64_t extent) {
   shape[axis] = extent;
   return shape;
 }
-
-}  // namespace
 
 int checked_axis(Var x, std::int64_t axis, int added) {
   const int rank = x.rank() + added;
@@ -99,6 +99,12 @@ Var broadcast_to(Var x, const Shape& shape) {
   return aligned == shape ? x : view(Op::broadcast, x, shape);
 }
 
+Var along_axis(Var line, const Shape& shape, int axis) {
+  Shape aligned;
+  for (int i = 0; i < shape.rank(); ++i) aligned.push_back(i == axis ? shape[i] : 1);
+  return broadcast_to(reshape(line, aligned), shape);
+}
+
 Var expand_dims(Var x, int axis) {
   Shape shape = x.shape();
   shape.insert(axis, 1);
@@ -139,9 +145,22 @@ Var place(Var x, Var background, int axis, std::int64_t start, std::int64_t step
   if (count == extent) return x;
 
   const Var at = iota(x.graph(), background.shape(), axis, index_dtype(extent));
-  Var taken = (at >= start) & (at <= start + (count - 1) * step);
-  if (step > 1) taken = taken & equal(binary(Op::remainder, at, step), start % step);
+  // Views of the positions find the places, so no bound is written into the source.
+  const Var taken =
+      equal(at, view(Op::spread, slice(at, axis, start, count, step), at.shape(), axis, start, step));
   return where(taken, view(Op::spread, x, background.shape(), axis, start, step), background);
+}
+
+Var concat(std::span<const Var> parts, int axis) {
+  if (parts.size() == 1) return parts[0];
+  // Halving keeps the tree shallow, so an element is copied few times where kernels must split.
+  const Var head = concat(parts.first(parts.size() / 2), axis);
+  const Var tail = concat(parts.subspan(parts.size() / 2), axis);
+  if (head.extent(axis) == 0) return tail;
+  if (tail.extent(axis) == 0) return head;
+  const Shape shape = with_extent(head.shape(), axis, head.extent(axis) + tail.extent(axis));
+  check_extents(head.graph().call, shape);
+  return place(head, view(Op::spread, tail, shape, axis, head.extent(axis), 1), axis, 0);
 }
 
 Var roll(Var x, int axis, std::int64_t shift) {

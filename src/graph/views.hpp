@@ -8,6 +8,9 @@
 
 namespace clkit::graph {
 
+/// `shape` with another extent along `axis`.
+Shape with_extent(Shape shape, int axis, std::int64_t extent);
+
 /// `axis` as a number from 0, where -1 is the last of `x.rank() + added` axes. Throws ShapeError.
 int checked_axis(Var x, std::int64_t axis, int added = 0);
 
@@ -20,8 +23,14 @@ Shape broadcast_shape(Var x, Var y);
 /// The same elements in another shape, in which one extent may be -1.
 Var reshape(Var x, Shape shape);
 
+/// The elements along one axis, in row-major order.
+inline Var flattened(Var x) { return reshape(x, {x.count()}); }
+
 /// `x` repeated to `shape`, by NumPy's rules.
 Var broadcast_to(Var x, const Shape& shape);
+
+/// The 1-d `line` along `axis` of `shape`, repeated along the other axes.
+Var along_axis(Var line, const Shape& shape, int axis);
 
 /// `x` with a new axis of extent 1.
 Var expand_dims(Var x, int axis);
@@ -37,6 +46,9 @@ Var slice(Var x, int axis, std::int64_t start, std::int64_t count, std::int64_t 
 
 /// The inverse of `slice`: `background`, with the elements of `x` at `start + i * step` along `axis`.
 Var place(Var x, Var background, int axis, std::int64_t start, std::int64_t step = 1);
+
+/// `parts`, one after the other along `axis`. They have one dtype, and the same extents off that axis.
+Var concat(std::span<const Var> parts, int axis);
 
 /// `x` with each element `shift` places later along `axis`, wrapping around.
 Var roll(Var x, int axis, std::int64_t shift);

@@ -20,25 +20,11 @@ Tensor reduction(Op op, const Operand& x, const Axes& axes, KeepDims keep) {
   return apply(graph::info(op).name, formula, x);
 }
 
-/// Divides by a number of elements, which is an argument so that one program serves every size.
-Var per_element(Var total, double count) { return total / scalar(total.graph(), count); }
-
-/// The mean in at least float32.
-Var wide_mean(Var x, const Axes& axes, KeepDims keep) {
-  const Var total = reduce(Op::sum, widened(cast(x, floating_dtype(x))), axes, keep);
-  return per_element(total, static_cast<double>(reduced_count(x, axes)));
-}
-
 /// The variance in at least float32. The mean is taken off first: a difference of squares would cancel.
 Var wide_variance(Var x, const Axes& axes, KeepDims keep, Correction correction) {
   const Var deviation = x - wide_mean(x, axes, keepdims);
   const double degrees = static_cast<double>(reduced_count(x, axes)) - correction.degrees;
-  return per_element(reduce(Op::sum, deviation * deviation, axes, keep), std::max(degrees, 0.0));
-}
-
-Var any_of(Var x, const Axes& axes, KeepDims keep) {
-  // `max` refuses an empty axis, which `sum` takes as false.
-  return reduce(reduced_count(x, axes) == 0 ? Op::sum : Op::max, cast(x, DType::boolean), axes, keep);
+  return reduce(Op::sum, deviation * deviation, axes, keep) / scalar(x.graph(), std::max(degrees, 0.0));
 }
 
 }  // namespace

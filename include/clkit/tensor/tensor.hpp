@@ -13,6 +13,8 @@ namespace detail {
 class TensorState;
 }
 
+class Subscripts;
+
 /// An array on a device, whose values never change. A Tensor is a cheap handle: its copies are aliases, and
 /// the last of them frees the memory. Any thread may use or close it.
 ///
@@ -36,6 +38,13 @@ class Tensor {
 
   /// Where it lives.
   [[nodiscard]] Device device() const;
+
+  /// The elements that NumPy's indexing picks: `x[2]`, `x[Slice{1, -1}]`, `x[{ellipsis, 0}]`, `x[indices]`.
+  /// See subscript.hpp. An integer that is out of range is a RangeError.
+  [[nodiscard]] Tensor operator[](Subscripts&& subscripts) const&;
+
+  /// The same on a temporary, whose expression it extends.
+  [[nodiscard]] Tensor operator[](Subscripts&& subscripts) &&;
 
   /// Computes the values and waits for the device's queue. It downloads nothing, and returns this handle.
   Tensor block_until_ready() const;
