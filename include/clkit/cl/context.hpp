@@ -119,7 +119,7 @@ class CLContext : public CLHandle {
     return buffer;
   }
 
-  /// The formats that all its devices have for such images.
+  /// The formats that its devices have for such images. Empty if one of them has no images.
   [[nodiscard]] std::vector<ImageFormat> supported_image_formats(Usage usage,
                                                                  ImageKind kind = ImageKind::image2d) const;
   /// A zeroed 2-d image in device memory. Throws TypeError, with the supported formats, for another one.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cl/memory_state.hpp"
+#include "cl/signature.hpp"
+
+namespace clkit::detail {
+
+/// Checks the arguments of one kernel's calls, and sets them. The caller holds the kernel's lock from bind()
+/// until it has enqueued, and then calls unpin().
+class ArgumentBinder {
+ public:
+  ArgumentBinder(cl_kernel kernel, std::string_view label, Signature signature);
+
+  void bind(const QueueState& queue, std::span<const KernelArg> arguments);
+
+  /// Setting an argument does not retain it, so bind() keeps each one alive until this.
+  void unpin() noexcept {
+    for (Slot& slot : slots_) slot.pin.reset();
+  }
+
+ private:
+  struct Slot {
+    cl_uint index;
+    Parameter parameter;
+    /// For messages, and made once: "kernel 'scale', argument 0 'x'" and "global float*".
+    std::string call, expected;
+    std::shared_ptr<void> pin{};
+  };
+
+  void bind_value(const Slot& slot, const KernelArg& argument) const;
+  void bind_memory(Slot& slot, const KernelArg& argument, const QueueState& queue) const;
+  void bind_sampler(Slot& slot, const KernelArg& argument, const QueueState& queue) const;
+  std::size_t bind_local(const Slot& slot, const KernelArg& argument, std::size_t room) const;
+  void set(const Slot& slot, std::size_t size, const void* value) const;
+  [[noreturn]] static void throw_mismatch(const Slot& slot, std::string_view got);
+
+  cl_kernel kernel_;
+  std::string label_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace clkit::detail

@@ -1,0 +1,57 @@
+#include "cl/exit.hpp"
+
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+#include "cl/context_state.hpp"
+#include "cl/event_state.hpp"
+#include "cl/program_state.hpp"
+
+namespace clkit::detail {
+namespace {
+
+// Static destructors run on the thread that called exit. Other threads go on as usual.
+thread_local bool is_exiting = false;
+
+void finish_all_work() {
+  if (std::exchange(is_exiting, true)) return;
+  for (const auto& context : ContextState::all().snapshot()) {
+    for (const auto& event : context->user_events.snapshot()) event->abandon();
+    context->settle_queues();
+  }
+}
+
+// The exiting thread's thread_local objects are destroyed before any static and any atexit handler. No other
+// hook runs ahead of the statics that a driver's compiler builds lazily, at the first launch.
+struct MainThreadWatch {
+  ~MainThreadWatch() {
+    finish_all_work();
+    for (const auto& context : ContextState::all().snapshot()) {
+      for (const auto& program : context->unsaved_programs.snapshot()) program->save();
+    }
+  }
+};
+
+[[maybe_unused]] const bool main_thread_is_watched = [] {
+  thread_local const MainThreadWatch watch;
+  return true;
+}();
+
+}  // namespace
+
+void drop_unless_exiting(std::shared_ptr<void> state) noexcept {
+  if (!is_exiting || !state) return;
+  // Never destroyed, but reachable, so that leak checkers stay quiet.
+  static auto& mutex = *new std::mutex;
+  static auto& kept = *new std::vector<std::shared_ptr<void>>;
+  const std::lock_guard lock{mutex};
+  kept.push_back(std::move(state));
+}
+
+void finish_work_at_exit() {
+  // For an exit from another thread than the main one.
+  [[maybe_unused]] static const int registered = std::atexit(finish_all_work);
+}
+
+}  // namespace clkit::detail

@@ -1,0 +1,30 @@
+#include "cl/access.hpp"
+#include "cl/errors.hpp"
+#include "cl/exit.hpp"
+
+namespace clkit {
+namespace detail {
+
+Cell::~Cell() { drop_unless_exiting(std::move(state_)); }
+
+void Cell::release() noexcept {
+  lock();
+  std::shared_ptr<void> state = std::move(state_);
+  unlock();
+  drop_unless_exiting(std::move(state));
+}
+
+void throw_released(std::string_view call, std::string_view noun) {
+  throw ReleasedError{text("{}: the {} was released, moved from or never set", call, noun)};
+}
+
+}  // namespace detail
+
+void CLHandle::release() const noexcept {
+  // The state may own this handle, as a pressure callback can own its subscription.
+  if (const auto cell = cell_) cell->release();
+}
+
+bool CLHandle::is_released() const noexcept { return !cell_ || !cell_->pin(); }
+
+}  // namespace clkit

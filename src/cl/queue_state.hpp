@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <exception>
+
+#include "cl/context_state.hpp"
+
+namespace clkit::detail {
+
+/// A queue, the host memory that its transfers need, and errors that wait to be thrown.
+class QueueState {
+ public:
+  static constexpr std::string_view noun = "queue";
+  enum class Owner { clkit, other };
+
+  QueueState(std::shared_ptr<ContextState> owning_context, cl::CommandQueue native, Owner owner);
+  QueueState(const QueueState&) = delete;
+  QueueState& operator=(const QueueState&) = delete;
+  ~QueueState();
+
+  void flush(std::string_view call) const { check_outcome(queue.flush(), call); }
+
+  /// Waits for all queued work. A failure is deferred, for it belongs to the queue's user, not to the caller.
+  void settle(std::string_view call = "CLQueue") noexcept;
+
+  /// Keeps host memory until `event` ends.
+  void keep_until(cl::Event event, std::shared_ptr<const void> memory);
+
+  /// Runs a destructor's work, and defers its error.
+  template <class F>
+  void run_deferring_errors(F work) noexcept {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      const std::lock_guard lock{mutex_};
+      deferred_.push_back({std::current_exception(), error.what()});
+    }
+  }
+
+  /// Ends each wait: frees host memory that is no longer needed, and throws the oldest deferred error.
+  void after_wait();
+
+  std::shared_ptr<ContextState> context;
+  cl::CommandQueue queue;
+  std::shared_ptr<DeviceState> device;
+  bool is_out_of_order;
+
+ private:
+  struct KeptMemory {
+    cl::Event event;
+    std::shared_ptr<const void> memory;
+  };
+  struct DeferredError {
+    std::exception_ptr error;
+    std::string message;
+  };
+
+  void drop_finished_memory();
+
+  Owner owner_;
+  std::mutex mutex_;
+  std::deque<KeptMemory> kept_;
+  std::vector<DeferredError> deferred_;
+};
+
+inline std::shared_ptr<QueueState> state_of(const CLQueue& queue, std::string_view call) {
+  return Access::pin<QueueState>(queue, call);
+}
+
+}  // namespace clkit::detail
