@@ -1,0 +1,73 @@
+# How clkit's tests and samples are built and run. They use CLKIT_DEVICE, or else the best device.
+
+find_library(CLKIT_OCLGRIND oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+if(NOT CLKIT_OCLGRIND)
+  message(WARNING "Oclgrind was not found, so the tests that run under it are left out")
+endif()
+
+# clkit_add_run(<name> COMMAND <target> <argument>... [OCLGRIND] [PRINTS <pattern>...] [STDERR <pattern>]
+#               [ENVIRONMENT <name=value>...])
+#
+# A test that runs a program with private caches. It must exit with 0 and print something that matches each
+# pattern. With OCLGRIND it runs on that simulator, which reports errors on stderr, so stderr must be empty.
+# Sanitizer builds leave Oclgrind runs out: they would check the same kernels again.
+function(clkit_add_run name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg OCLGRIND STDERR "COMMAND;PRINTS;ENVIRONMENT")
+  if(arg_OCLGRIND)
+    if(NOT CLKIT_OCLGRIND OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+      return()
+    endif()
+    list(APPEND arg_ENVIRONMENT "OCL_ICD_VENDORS=${CLKIT_OCLGRIND}" CLKIT_DEVICE=oclgrind OCLGRIND_CHECK_API=1
+      OCLGRIND_DATA_RACES=1)
+    if(NOT arg_STDERR)
+      set(arg_STDERR "^$")
+    endif()
+  endif()
+  list(POP_FRONT arg_COMMAND target)
+  list(PREPEND arg_COMMAND "$<TARGET_FILE:${target}>")
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${arg_COMMAND}" "-DSTDOUT=${arg_PRINTS}"
+    "-DSTDERR=${arg_STDERR}" -P "${PROJECT_SOURCE_DIR}/test/support/check_run.cmake")
+
+  # The presets share their caches, so that a kernel is compiled once for all of them.
+  cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${PROJECT_BINARY_DIR}" is_in_source_tree)
+  set(caches "$<IF:$<BOOL:${is_in_source_tree}>,${PROJECT_SOURCE_DIR}/build,${PROJECT_BINARY_DIR}>/cache")
+  list(PREPEND arg_ENVIRONMENT "POCL_CACHE_DIR=${caches}/pocl" "CLKIT_CACHE_DIR=${caches}/clkit"
+    "LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/test/support/leaks.supp:print_suppressions=0"
+    # NVIDIA's driver maps memory where AddressSanitizer would put its guard.
+    ASAN_OPTIONS=protect_shadow_gap=0)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${arg_ENVIRONMENT}" TIMEOUT 600)
+endfunction()
+
+# clkit_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [ARGUMENTS <doctest flag>...]
+#                [OCLGRIND <doctest flag>...] [ENVIRONMENT <name=value>...])
+#
+# A doctest program, `<name>_test`, that prints its device and loads the fault layer (support/faults.hpp).
+# OCLGRIND adds a second run, of the cases that the flags select. For more runs, use clkit_add_run.
+function(clkit_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ARGUMENTS;OCLGRIND;ENVIRONMENT")
+  add_executable(${name}_test ${arg_SOURCES})
+  clkit_target_defaults(${name}_test)
+  target_link_libraries(${name}_test PRIVATE clkit_test_main ${arg_LIBRARIES})
+  # Optimising a test takes far longer than it saves.
+  target_compile_options(${name}_test PRIVATE -O0)
+  set(ran_some "test cases: +[1-9]")
+  clkit_add_run(${name} COMMAND ${name}_test ${arg_ARGUMENTS} PRINTS "${ran_some}" ENVIRONMENT ${arg_ENVIRONMENT})
+  if(arg_OCLGRIND)
+    clkit_add_run(${name}_oclgrind COMMAND ${name}_test ${arg_OCLGRIND} OCLGRIND PRINTS "${ran_some}"
+      ENVIRONMENT ${arg_ENVIRONMENT})
+  endif()
+endfunction()
+
+# clkit_add_sample(<name> LIBRARIES <target>... PRINTS <pattern>... [ARGUMENTS <argument>...] [OCLGRIND])
+#
+# The program `<name>` from `<name>.cpp`, and a test of what it prints. OCLGRIND adds a second run.
+function(clkit_add_sample name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg OCLGRIND "" "LIBRARIES;PRINTS;ARGUMENTS")
+  add_executable(${name} ${name}.cpp)
+  clkit_target_defaults(${name})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  clkit_add_run(sample_${name} COMMAND ${name} ${arg_ARGUMENTS} PRINTS ${arg_PRINTS})
+  if(arg_OCLGRIND)
+    clkit_add_run(sample_${name}_oclgrind COMMAND ${name} ${arg_ARGUMENTS} OCLGRIND PRINTS ${arg_PRINTS})
+  endif()
+endfunction()

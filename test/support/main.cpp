@@ -1,0 +1,35 @@
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <dlfcn.h>
+#include <doctest/doctest.h>
+
+#include <clkit/cl/device.hpp>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "support/faults.hpp"
+
+namespace {
+
+// The loader opens the file that this program is linked with, so both see one state.
+void request_fault_layer() {
+  Dl_info layer{};
+  dladdr(dlsym(RTLD_DEFAULT, "clInitLayer"), &layer);
+  setenv("OPENCL_LAYERS", layer.dli_fname, 1);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  request_fault_layer();
+  const clkit::CLDevice device = clkit::best_device();
+  std::cout << "device: " << device.name() << " (" << device.platform_name() << ")\n";
+  if (!clkit::test::fault_layer_is_loaded()) {
+    std::cerr << "The OpenCL loader ignored OPENCL_LAYERS. The tests need ocl-icd 2.3 or Khronos' loader.\n";
+    return EXIT_FAILURE;
+  }
+  return doctest::Context{argc, argv}.run();
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return EXIT_FAILURE;
+}
