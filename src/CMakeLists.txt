@@ -1,6 +1,8 @@
 add_subdirectory(cl)
 
 clkit_add_library(clkit clkit
+  graph/calls.cpp
+  graph/derivatives.cpp
   graph/dtype.cpp
   graph/elementwise.cpp
   graph/function.cpp

@@ -29,6 +29,10 @@ Graph lower(const Graph& graph, std::vector<IndexCheck>& checks) {
   std::vector<NodeId> flags;
   for (const Node& original : live.nodes) {
     Node node = original.renumbered(ids);
+    if (node.op == Op::stop_gradient) {
+      ids.push_back(node.operands[0]);
+      continue;
+    }
     if (node.op != Op::checked) {
       ids.push_back(lowered.add(std::move(node)));
       continue;

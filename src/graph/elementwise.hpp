@@ -26,6 +26,9 @@ Var bitcast(Var x, DType dtype);
 /// `x` in float32 if it is a 16-bit float, so that a long formula rounds once.
 Var widened(Var x);
 
+/// `x`, which derivatives treat as a constant.
+inline Var stop_gradient(Var x) { return {x.graph(), Node{Op::stop_gradient, x.type(), {x.id()}}}; }
+
 /// A unary primitive, after its dtype rule.
 Var elementwise(Op op, Var x);
 

@@ -57,6 +57,8 @@ struct Graph;
 /// What the few nodes need that numbers cannot say.
 struct Details {
   std::string text;
+  std::vector<std::string> texts;
+  std::vector<std::int64_t> numbers;
   /// Functions that the node calls. They have no `scalar` nodes: those are passed in as operands.
   std::vector<Graph> graphs;
   /// The types of a node with several results.
@@ -92,7 +94,7 @@ struct Node {
 };
 
 /// False for a node that runs as a stage of its own, between arrays in memory.
-inline bool fuses(const Node& node) { return node.kind() != Kind::algorithm; }
+inline bool fuses(const Node& node) { return node.kind() != Kind::algorithm && node.kind() != Kind::call; }
 
 /// A computation as a flat list of nodes, so that nothing needs to recurse over it.
 struct Graph {

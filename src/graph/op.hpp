@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace clkit::graph {
@@ -14,6 +15,7 @@ enum class Op : std::uint8_t {
   iota,      ///< Each element's position in row-major order.
 
   reshape,
+  stop_gradient,
   broadcast,  ///< Repeats axes of extent 1. The rank stays.
   move_axis,  ///< Moves `axis` to place `a`.
   slice,      ///< Element i along `axis` is the operand's `a + i * b`.
@@ -76,6 +78,9 @@ enum class Op : std::uint8_t {
   acosh,
   atanh,
   erf,
+  custom,    ///< The user's expression, Details::text. Details::texts has its partial derivatives, if any.
+  repeat,    ///< A `scan` or a `while_loop` that runs inside a kernel, on each element alone.
+  repeated,  ///< Carried value `a` of a `repeat`.
 
   sum,
   prod,
@@ -90,6 +95,14 @@ enum class Op : std::uint8_t {
   argsort,          ///< The positions in the order of `sort`.
   scatter_add,  ///< The first operand, plus the third's elements at the places along `axis` that the second
                 ///< names.
+
+  // calls.hpp describes these.
+  scan,
+  while_loop,
+  cond,
+  custom_kernel,
+  custom_derivative,
+  result,  ///< Result `a` of a call.
 };
 
 /// How a primitive's elements relate to its operands'. It decides the shape rule and how the op fuses.
@@ -99,6 +112,7 @@ enum class Kind : std::uint8_t {
   elementwise,  ///< Operands and result have one shape.
   reduction,    ///< Folds `axis` away.
   algorithm,    ///< Works on all of `axis` at once, in hand-written kernels that do not fuse.
+  call,         ///< Runs other graphs or the user's kernel. Its values are those of its `result` nodes.
 };
 
 /// The dtype rule of an elementwise primitive, applied after its operands are promoted to one dtype.
@@ -119,7 +133,19 @@ struct Code {
   std::string_view unsigned_integer;  ///< `signed_integer` serves where this is empty.
 };
 
-/// One row of the op table.
+class Var;
+struct Derivation;
+
+/// How a change passes through a primitive. A null rule, or an empty result, means that none does.
+struct Derivative {
+  using Rule = Var (*)(const Derivation&);
+  /// From a tangent of one operand to that of the result.
+  Rule forward = nullptr;
+  /// From a cotangent of the result to that of one operand.
+  Rule backward = nullptr;
+};
+
+/// One row of the op table. The batching rule follows from `kind`: a new leading axis, so `axis + 1`.
 struct OpInfo {
   Op op;
   std::string_view name;
@@ -130,7 +156,11 @@ struct OpInfo {
   Code code;
   /// For a reduction, the elementwise primitive that joins two partial results.
   Op combine = Op::add;
+  Derivative derivative;
 };
+
+/// Every row, in the order of Op.
+std::span<const OpInfo> op_table();
 
 /// The row of a primitive.
 const OpInfo& info(Op op);

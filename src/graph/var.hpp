@@ -13,6 +13,8 @@ class Var {
   /// Adds a node to a graph.
   Var(Graph& graph, Node node) : Var(graph, graph.add(std::move(node))) {}
 
+  /// False for a default-constructed Var, which stands for "none".
+  explicit operator bool() const { return graph_ != nullptr; }
   [[nodiscard]] Graph& graph() const { return *graph_; }
   [[nodiscard]] NodeId id() const { return id_; }
   /// Valid until the graph next grows.
