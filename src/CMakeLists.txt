@@ -4,6 +4,7 @@ clkit_add_library(clkit clkit
   graph/calls.cpp
   graph/derivatives.cpp
   graph/dtype.cpp
+  graph/dtype_info.cpp
   graph/elementwise.cpp
   graph/function.cpp
   graph/graph.cpp
@@ -13,6 +14,7 @@ clkit_add_library(clkit clkit
   graph/scalar.cpp
   graph/shape.cpp
   graph/subscripts.cpp
+  graph/threefry.cpp
   graph/var.cpp
   graph/views.cpp
   compiler/algorithms/algorithms.cpp
@@ -48,11 +50,14 @@ clkit_add_library(clkit clkit
   tensor/device.cpp
   tensor/elementwise.cpp
   tensor/expression.cpp
+  tensor/grids.cpp
   tensor/host_elements.cpp
   tensor/indexing.cpp
+  tensor/joining.cpp
   tensor/linalg.cpp
   tensor/manipulation.cpp
   tensor/nn.cpp
+  tensor/random.cpp
   tensor/scope.cpp
   tensor/sharing.cpp
   tensor/statistics.cpp

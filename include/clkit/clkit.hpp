@@ -5,13 +5,17 @@
 
 #include <clkit/cl.hpp>
 #include <clkit/tensor/creation.hpp>
+#include <clkit/tensor/dtype_info.hpp>
 #include <clkit/tensor/elementwise.hpp>
+#include <clkit/tensor/grids.hpp>
 #include <clkit/tensor/indexing.hpp>
 #include <clkit/tensor/jit.hpp>
+#include <clkit/tensor/joining.hpp>
 #include <clkit/tensor/linalg.hpp>
 #include <clkit/tensor/manipulation.hpp>
 #include <clkit/tensor/nn.hpp>
 #include <clkit/tensor/operators.hpp>
+#include <clkit/tensor/random.hpp>
 #include <clkit/tensor/scope.hpp>
 #include <clkit/tensor/sharing.hpp>
 #include <clkit/tensor/statistics.hpp>

@@ -1,6 +1,7 @@
 #include "graph/reductions.hpp"
 
 #include <clkit/error.hpp>
+#include <clkit/tensor/dtype_info.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -29,9 +30,8 @@ Scalar identity(Op op, DType dtype) {
   const bool highest = combine == Op::minimum;
   if (is_floating(dtype)) return (highest ? 1 : -1) * std::numeric_limits<double>::infinity();
   if (dtype == DType::boolean) return highest;
-  const std::uint64_t ones = ~std::uint64_t{0} >> (64 - 8 * size_of(dtype));
-  if (is_unsigned_integer(dtype)) return highest ? ones : 0;
-  return static_cast<std::int64_t>(highest ? ones / 2 : ~(ones / 2));
+  const IntegerInfo limits = iinfo(dtype);
+  return Scalar::from_bits(dtype, highest ? static_cast<std::int64_t>(limits.max) : limits.min);
 }
 
 std::int64_t reduced_count(Var x, const Axes& axes) {

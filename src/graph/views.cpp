@@ -53,23 +53,31 @@ std::vector<int> checked_axes(Var x, const Axes& axes, int added) {
   return checked;
 }
 
-Shape broadcast_shape(Var x, Var y) {
-  const Shape& left = x.node().type.shape;
-  const Shape& right = y.node().type.shape;
-  if (right.rank() == 0 || left == right) return left;
-  if (left.rank() == 0) return right;
+std::vector<int> other_axes(Var x, const std::vector<int>& axes) {
+  std::vector<int> others = checked_axes(x, all_axes);
+  std::erase_if(others, [&](int axis) { return std::ranges::count(axes, axis) > 0; });
+  return others;
+}
+
+std::optional<Shape> broadcast_shape(const Shape& x, const Shape& y) {
+  if (y.rank() == 0 || x == y) return x;
+  if (x.rank() == 0) return y;
   Shape shape;
-  const int rank = std::max(left.rank(), right.rank());
+  const int rank = std::max(x.rank(), y.rank());
   for (int axis = 0; axis < rank; ++axis) {
-    const std::int64_t a = aligned_extent(left, axis, rank);
-    const std::int64_t b = aligned_extent(right, axis, rank);
-    if (a != b && a != 1 && b != 1) {
-      x.graph().fail<ShapeError>("shapes do not broadcast: {} and {}", x.describe(), y.describe());
-    }
+    const std::int64_t a = aligned_extent(x, axis, rank);
+    const std::int64_t b = aligned_extent(y, axis, rank);
+    if (a != b && a != 1 && b != 1) return std::nullopt;
     shape.push_back(a == 1 ? b : a);
   }
-  check_extents(x.graph().call, shape);
   return shape;
+}
+
+Shape broadcast_shape(Var x, Var y) {
+  const std::optional<Shape> shape = broadcast_shape(x.node().type.shape, y.node().type.shape);
+  if (!shape) x.graph().fail<ShapeError>("shapes do not broadcast: {} and {}", x.describe(), y.describe());
+  check_extents(x.graph().call, *shape);
+  return *shape;
 }
 
 Var reshape(Var x, Shape shape) {

@@ -17,6 +17,12 @@ int checked_axis(Var x, std::int64_t axis, int added = 0);
 /// Each of `axes` as by `checked_axis`, in the order given. Throws ShapeError if one comes twice.
 std::vector<int> checked_axes(Var x, const Axes& axes, int added = 0);
 
+/// The axes of `x` that are not among `axes`.
+std::vector<int> other_axes(Var x, const std::vector<int>& axes);
+
+/// The shape that `x` and `y` broadcast to, if there is one.
+std::optional<Shape> broadcast_shape(const Shape& x, const Shape& y);
+
 /// The shape that `x` and `y` broadcast to. Throws ShapeError if there is none.
 Shape broadcast_shape(Var x, Var y);
 

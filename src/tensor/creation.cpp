@@ -22,6 +22,12 @@ Tensor filled(std::string_view call, const Shape& shape, const Scalar& value, st
   });
 }
 
+Tensor filled_like(std::string_view call, const Tensor& x, const Scalar& value, std::optional<DType> dtype,
+                   const std::optional<Device>& device) {
+  const graph::Type& type = detail::TensorAccess::open(x, call)->type;
+  return filled(call, type.shape, value, dtype.value_or(type.dtype), device.value_or(x.device()));
+}
+
 /// The number of elements of an arange.
 std::int64_t steps_between(const Graph& graph, const Scalar& start, const Scalar& stop, const Scalar& step) {
   const double estimate = std::ceil((stop.to_double() - start.to_double()) / step.to_double());
@@ -79,6 +85,19 @@ Tensor ones(const Shape& shape, DType dtype, const Device& device) {
   return filled("ones", shape, 1, dtype, device);
 }
 
+Tensor full_like(const Tensor& x, Scalar value, std::optional<DType> dtype,
+                 const std::optional<Device>& device) {
+  return filled_like("full_like", x, value, dtype, device);
+}
+
+Tensor zeros_like(const Tensor& x, std::optional<DType> dtype, const std::optional<Device>& device) {
+  return filled_like("zeros_like", x, 0, dtype, device);
+}
+
+Tensor ones_like(const Tensor& x, std::optional<DType> dtype, const std::optional<Device>& device) {
+  return filled_like("ones_like", x, 1, dtype, device);
+}
+
 Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype, const Device& device) {
   return detail::create("arange", device, [&](Graph& graph) {
     const std::int64_t count = steps_between(graph, start, stop, step);
@@ -87,7 +106,10 @@ Tensor arange(Scalar start, Scalar stop, Scalar step, std::optional<DType> dtype
       natural = std::max(natural, graph::weak_type(number).dtype);
     const DType result = dtype.value_or(natural);
     const Scalar last = start.to_double() + static_cast<double>(count - 1) * step.to_double();
-    if (count > 0 && size_of(result) < 8 && !(start.fits(result) && last.fits(result))) {
+    // Near the end of 64 bits, a double can round up past the range.
+    const bool last_fits =
+        last.fits(result) || (size_of(result) == 8 && last.to_double() > 0 && stop.fits(result));
+    if (count > 0 && !(start.fits(result) && last_fits)) {
       graph.fail<RangeError>("{} to {} does not fit {}", to_string(start), to_string(last),
                              to_string(result));
     }

@@ -36,7 +36,7 @@ Var is_infinite(Var x) {
 Var sign_of(Var x) {
   if (x.dtype() == DType::boolean || is_unsigned_integer(x.dtype()))
     return cast(cast(x, DType::boolean), x.dtype());
-  return where(x > 0, 1, where(x < 0, -1, abs(x)));
+  return where(x > 0, 1, where(x < 0, -1, where(equal(x, 0), 0, x)));
 }
 
 Var power(Var x, Var y) {
@@ -66,8 +66,13 @@ Var log_add_exp(Var x, Var y) {
   const DType dtype = floating_dtype(x + y);
   const Var a = widened(cast(x, dtype));
   const Var b = widened(cast(y, dtype));
+  // `maximum` and `abs` would leave a kink in the derivatives where the two are equal.
+  const Var is_first = a > b;
+  const Var larger = where(is_first, a, b);
+  const Var gap = where(is_first, b, a) - larger;
   // Equal infinities have no difference.
-  return cast(maximum(a, b) + elementwise(Op::log1p, exp(where(equal(a, b), 0, -abs(a - b)))), dtype);
+  const Var ratio = exp(where(equal(a, b) & is_infinite(a), 0, gap));
+  return cast(larger + elementwise(Op::log1p, ratio), dtype);
 }
 
 }  // namespace

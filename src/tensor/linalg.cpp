@@ -48,13 +48,6 @@ Var matrix_product(Var x, Var y) {
   return x.rank() == 1 ? contract(expand_dims(x, 1), y, -2) : multiply_matrices(x, y);
 }
 
-/// The axes of `x` that are not among `axes`.
-std::vector<int> other_axes(Var x, const std::vector<int>& axes) {
-  std::vector<int> others = checked_axes(x, all_axes);
-  std::erase_if(others, [&](int axis) { return std::ranges::count(axes, axis) > 0; });
-  return others;
-}
-
 Shape extents_along(Var x, const std::vector<int>& axes) {
   Shape extents;
   for (const int axis : axes) extents.push_back(x.extent(axis));

@@ -1,7 +1,9 @@
+#include <clkit/error.hpp>
 #include <clkit/tensor/statistics.hpp>
 
 #include "graph/elementwise.hpp"
 #include "graph/reductions.hpp"
+#include "graph/views.hpp"
 #include "tensor/apply.hpp"
 
 namespace clkit {
@@ -67,6 +69,22 @@ Tensor count_nonzero(const Operand& x, const Axes& axes, KeepDims keep) {
   return apply(
       "count_nonzero",
       [&](Var a) { return reduce(Op::sum, cast(cast(a, DType::boolean), DType::int64), axes, keep); }, x);
+}
+
+Tensor diff(const Operand& x, int axis, int order) {
+  const auto formula = [=](Var a) {
+    const int along = checked_axis(a, axis);
+    if (order < 0) a.graph().fail<RangeError>("the order is {}, which is negative", order);
+    if (order >= a.extent(along)) return slice(a, along, 0, 0);
+    for (int pass = 0; pass < order; ++pass) {
+      const std::int64_t count = a.extent(along) - 1;
+      const Var earlier = slice(a, along, 0, count);
+      a = elementwise(a.dtype() == DType::boolean ? Op::not_equal : Op::subtract, slice(a, along, 1, count),
+                      earlier);
+    }
+    return a;
+  };
+  return apply("diff", formula, x);
 }
 
 }  // namespace clkit

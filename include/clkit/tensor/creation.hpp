@@ -86,6 +86,34 @@ template <TensorElement T>
   return ones(shape, DType::float32, device);
 }
 
+/// Zeros: a tensor never changes, so there is no use for undefined values. Like any fill, it takes no memory
+/// until something needs it there.
+[[nodiscard]] inline Tensor empty(const Shape& shape, DType dtype = DType::float32,
+                                  const Device& device = default_device()) {
+  return zeros(shape, dtype, device);
+}
+
+/// The same, with the default dtype.
+[[nodiscard]] inline Tensor empty(const Shape& shape, const Device& device) { return zeros(shape, device); }
+
+/// `value` in the shape of `x`, and by default in its dtype and on its device. `x` is not computed.
+[[nodiscard]] Tensor full_like(const Tensor& x, Scalar value, std::optional<DType> dtype = {},
+                               const std::optional<Device>& device = {});
+
+/// Zeros, as by full_like().
+[[nodiscard]] Tensor zeros_like(const Tensor& x, std::optional<DType> dtype = {},
+                                const std::optional<Device>& device = {});
+
+/// Ones, as by full_like().
+[[nodiscard]] Tensor ones_like(const Tensor& x, std::optional<DType> dtype = {},
+                               const std::optional<Device>& device = {});
+
+/// Zeros; see empty().
+[[nodiscard]] inline Tensor empty_like(const Tensor& x, std::optional<DType> dtype = {},
+                                       const std::optional<Device>& device = {}) {
+  return zeros_like(x, dtype, device);
+}
+
 /// `start`, `start + step` and so on, up to but without `stop`. Without a dtype it is int32 (int64 if need
 /// be), or float32 if an argument is not an integer.
 [[nodiscard]] Tensor arange(Scalar start, Scalar stop, Scalar step = 1, std::optional<DType> dtype = {},

@@ -30,4 +30,28 @@ namespace clkit {
 /// Without axes, it moves through the row-major order.
 [[nodiscard]] Tensor roll(const Operand& x, std::int64_t shift, const Axes& axes = all_axes);
 
+/// The same, with a shift for each axis: `roll(x, {1, -1}, {0, 1})`.
+[[nodiscard]] Tensor roll(const Operand& x, const std::vector<std::int64_t>& shifts, const Axes& axes);
+
+/// `x` without some axes of extent 1, or without all of them.
+[[nodiscard]] Tensor squeeze(const Operand& x, const Axes& axes = all_axes);
+
+/// `x` with the axes `from` at the places `to`. The others keep their order.
+[[nodiscard]] Tensor moveaxis(const Operand& x, const Axes& from, const Axes& to);
+
+/// `x` backwards along each of `axes`.
+[[nodiscard]] Tensor flip(const Operand& x, const Axes& axes = all_axes);
+
+/// Each element `times` times in a row along `axis`. Without an axis, `x` is flattened first.
+[[nodiscard]] Tensor repeat(const Operand& x, std::int64_t times, std::optional<int> axis = {});
+
+/// All of `x`, `times[i]` times along axis i. The shorter of the two shapes gets leading ones.
+[[nodiscard]] Tensor tile(const Operand& x, const Shape& times);
+
+/// The shape that all of `shapes` broadcast to. Throws ShapeError if there is none.
+[[nodiscard]] Shape broadcast_shapes(const std::vector<Shape>& shapes);
+
+/// Each of `tensors`, broadcast against the others.
+[[nodiscard]] std::vector<Tensor> broadcast_arrays(const std::vector<Tensor>& tensors);
+
 }  // namespace clkit

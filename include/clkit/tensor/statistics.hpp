@@ -63,4 +63,7 @@ struct Correction {
   return stddev(x, axes, KeepDims::no, correction);
 }
 
+/// Each element along `axis` less the one before it, `order` times over. Booleans tell whether they differ.
+[[nodiscard]] Tensor diff(const Operand& x, int axis = -1, int order = 1);
+
 }  // namespace clkit
