@@ -96,7 +96,7 @@ Draft::Loops Draft::add_unrolled(ScopeId user, std::span<const std::int64_t> ext
 }
 
 bool Draft::has_enough_rows(VariableSet rows) const {
-  const bool has_columns = rows != kernel.variables_of(position);
+  const bool has_columns = rows != kernel.space.spanning_variables(position);
   const bool is_across = has_columns && contains(rows, innermost_);
   const std::int64_t strips = kernel.space.count(rows) / (is_across ? tuning::costs(*target_).row_strip : 1);
   return strips >= 2 * std::int64_t{target_->compute_units};
