@@ -27,6 +27,8 @@ class Cell {
   }
 
   void release() noexcept;
+  /// See detail::keep_with.
+  void keep(std::shared_ptr<void> companion) noexcept;
 
  private:
   // Held for one pointer copy, several times a kernel call: a mutex would cost twice as much.
@@ -37,6 +39,7 @@ class Cell {
 
   mutable std::atomic_flag busy_;
   std::shared_ptr<void> state_;
+  std::shared_ptr<void> companion_;
 };
 
 [[noreturn]] void throw_released(std::string_view call, std::string_view noun);
@@ -55,6 +58,8 @@ struct Access {
   static Guard guard(std::shared_ptr<void> state) {
     return Guard{wrap(std::move(state))};
   }
+
+  static Cell* cell(const CLHandle& handle) { return handle.cell_.get(); }
 
   template <class State>
   static std::shared_ptr<State> pin(const Cell* cell, std::string_view call) {

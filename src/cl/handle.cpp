@@ -10,8 +10,20 @@ Cell::~Cell() { drop_unless_exiting(std::move(state_)); }
 void Cell::release() noexcept {
   lock();
   std::shared_ptr<void> state = std::move(state_);
+  std::shared_ptr<void> companion = std::move(companion_);
   unlock();
+  companion.reset();
   drop_unless_exiting(std::move(state));
+}
+
+void Cell::keep(std::shared_ptr<void> companion) noexcept {
+  lock();
+  if (state_) companion_.swap(companion);
+  unlock();
+}
+
+void keep_with(const CLHandle& handle, std::shared_ptr<void> companion) noexcept {
+  if (Cell* const cell = Access::cell(handle)) cell->keep(std::move(companion));
 }
 
 void throw_released(std::string_view call, std::string_view noun) {

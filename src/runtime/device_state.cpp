@@ -14,7 +14,9 @@ DevicePtr DeviceState::of(std::string_view call, const CLQueue& queue) {
   static Registry& registry = *new Registry;
 
   const std::scoped_lock lock{registry.mutex};
-  if (DevicePtr known = registry.states[queue.native()].lock()) return known;
+  if (const auto entry = registry.states.find(queue.native()); entry != registry.states.end()) {
+    if (DevicePtr known = entry->second.lock()) return known;
+  }
   if (queue.is_out_of_order()) {
     throw Error(detail::text("{}: tensors need an in-order queue, and this one on '{}' is out of order", call,
                              queue.device().name()));
@@ -43,6 +45,11 @@ DeviceState::DeviceState(const CLQueue& in_order_queue, int serial)
 
 std::string DeviceState::describe() const {
   return detail::text("Device {} ('{}')", number, queue.device().name());
+}
+
+void share_queue(const DevicePtr& device, const CLQueue& handle) {
+  device->timeline.share_queue();
+  detail::keep_with(handle, device);
 }
 
 }  // namespace clkit::runtime

@@ -29,4 +29,8 @@ struct DeviceState {
 
 using DevicePtr = std::shared_ptr<DeviceState>;
 
+/// Notes that the application has `handle` to the device's queue. That keeps the device's pool, kernels and
+/// limits alive, so that they are not made anew for each tensor.
+void share_queue(const DevicePtr& device, const CLQueue& handle);
+
 }  // namespace clkit::runtime

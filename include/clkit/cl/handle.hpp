@@ -31,4 +31,9 @@ class CLHandle {
   std::shared_ptr<detail::Cell> cell_;
 };
 
+namespace detail {
+/// Keeps `companion`, in place of an earlier one, until `handle` and its copies are gone or released.
+void keep_with(const CLHandle& handle, std::shared_ptr<void> companion) noexcept;
+}  // namespace detail
+
 }  // namespace clkit
