@@ -43,7 +43,7 @@ std::vector<StoragePtr> run(const DevicePtr& device, std::string_view call, cons
   };
 
   Timeline& timeline = device->timeline;
-  const std::uint64_t before = timeline.before_queueing();
+  const std::uint64_t before = timeline.before_queueing(plan.launches.size());
   Provenance provenance{.program = executable.program};
   for (const StoragePtr& input : inputs) provenance.inherit(*input);
 
@@ -65,7 +65,7 @@ std::vector<StoragePtr> run(const DevicePtr& device, std::string_view call, cons
     }
     device->kernels_launched.fetch_add(1, std::memory_order_relaxed);
   }
-  provenance.window = timeline.after_queueing(before);
+  provenance.window = timeline.after_queueing(before, executable.program);
   for (const compiler::IndexCheck& check : plan.checks) {
     storage(check.buffer)->provenance.window = provenance.window;
     provenance.verdicts.push_back(std::make_shared<Verdict>(check, storage(check.buffer)));

@@ -36,6 +36,12 @@ void Provenance::inherit(const Storage& input) {
   }
 }
 
+void in_pieces(std::size_t bytes, const PieceFunction& function) {
+  std::vector<std::byte> piece(std::min(bytes, std::size_t{8} << 20U));
+  for (std::size_t offset = 0; offset < bytes; offset += piece.size())
+    function(offset, std::span{piece}.first(std::min(piece.size(), bytes - offset)));
+}
+
 Storage::Storage(DevicePtr device, std::string_view call, std::size_t bytes)
     : device_(std::move(device)), block_(device_->pool->take(call, bytes)) {}
 
@@ -48,21 +54,36 @@ Storage::~Storage() {
 
 StoragePtr Storage::upload(const DevicePtr& device, std::string_view call, std::span<const std::byte> bytes) {
   auto storage = std::make_shared<Storage>(device, call, bytes.size());
-  if (bytes.empty()) return storage;
+  if (!bytes.empty()) storage->write(0, bytes);
+  return storage;
+}
+
+StoragePtr Storage::upload(const DevicePtr& device, std::string_view call, std::size_t bytes,
+                           const PieceFunction& fill) {
+  auto storage = std::make_shared<Storage>(device, call, bytes);
+  in_pieces(bytes, [&](std::size_t offset, std::span<std::byte> piece) {
+    fill(offset, piece);
+    storage->write(offset, piece);
+  });
+  return storage;
+}
+
+void Storage::write(std::size_t first, std::span<const std::byte> bytes) {
   // Up to this size, a copy on the host costs less than a wait for the queue might.
   constexpr std::size_t copy_limit = std::size_t{1} << 20U;
-  Timeline& timeline = device->timeline;
-  const std::uint64_t before = timeline.before_queueing();
+  // That copy adds to the backlog like one command for each of these.
+  constexpr std::size_t bytes_per_command = 4096;
+  Timeline& timeline = device_->timeline;
   if (bytes.size() <= copy_limit) {
-    CLEvent written = storage->buffer().write_async(device->queue, 0, bytes);
+    const std::uint64_t before = timeline.before_queueing(1 + bytes.size() / bytes_per_command);
+    CLEvent written = buffer().write_async(device_->queue, first, bytes);
     if (timeline.needs_events()) timeline.watch(std::move(written));
-    storage->provenance.window = timeline.after_queueing(before);
+    provenance.window = timeline.after_queueing(before);
   } else {
     timeline.wait();  // so that the write cannot swallow the report of an earlier failure
-    storage->buffer().write(device->queue, 0, bytes);
+    buffer().write(device_->queue, first, bytes);
   }
-  device->bytes_uploaded += bytes.size();
-  return storage;
+  device_->bytes_uploaded += bytes.size();
 }
 
 StoragePtr Storage::copy(std::string_view call, std::size_t bytes) const {
@@ -77,16 +98,18 @@ StoragePtr Storage::copy(std::string_view call, std::size_t bytes) const {
   return storage;
 }
 
-void Storage::download(std::string_view call, std::span<std::byte> to) const {
+void Storage::download(std::string_view call, std::span<std::byte> to, std::size_t first) const {
   await(call);  // first, so that the read cannot swallow the report of a failure
   if (to.empty()) return;
-  buffer().read_into(device_->queue, offset_, to);
+  buffer().read_into(device_->queue, offset_ + first, to);
   device_->bytes_downloaded += to.size();
 }
 
 void Storage::await(std::string_view call) const {
   device_->timeline.wait();
   throw_if_spoiled(call);
+  // The failure may be that of the application's own command on this memory.
+  if (is_shared_) device_->timeline.throw_unreported(call);
 }
 
 void Storage::throw_if_spoiled(std::string_view call) const {
@@ -98,6 +121,7 @@ void Storage::throw_if_spoiled(std::string_view call) const {
   try {
     std::rethrow_exception(failure);
   } catch (const CLError& error) {
+    device_->timeline.mark_reported();
     throw CLError(detail::text("{}: {}", call, error.what()), error.code());
   }
 }

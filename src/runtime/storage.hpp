@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 
 #include "runtime/device_state.hpp"
 
@@ -41,6 +42,12 @@ struct Provenance {
   void inherit(const Storage& input);
 };
 
+/// Is given host memory for the bytes of an array from `offset` on.
+using PieceFunction = std::function<void(std::size_t offset, std::span<std::byte> piece)>;
+
+/// Passes an array of `bytes` through a few MiB of host memory, in order and in whole elements.
+void in_pieces(std::size_t bytes, const PieceFunction& function);
+
 /// An array on a device. Its contents never change, unless the application shares it.
 class Storage {
  public:
@@ -54,11 +61,14 @@ class Storage {
 
   /// New storage with a copy of `bytes`, which the caller may change at once.
   static StoragePtr upload(const DevicePtr& device, std::string_view call, std::span<const std::byte> bytes);
+  /// New storage of `bytes`, which `fill` supplies piece by piece.
+  static StoragePtr upload(const DevicePtr& device, std::string_view call, std::size_t bytes,
+                           const PieceFunction& fill);
 
   /// New storage from the pool, with the first `bytes` of this as they are at this point of the queue.
   [[nodiscard]] StoragePtr copy(std::string_view call, std::size_t bytes) const;
-  /// Waits for the contents, then copies their start to `to`.
-  void download(std::string_view call, std::span<std::byte> to) const;
+  /// Waits for the contents, then fills `to` with the bytes from `first` on.
+  void download(std::string_view call, std::span<std::byte> to, std::size_t first = 0) const;
   /// Waits for the queue, and throws if the contents are wrong.
   void await(std::string_view call) const;
   /// Throws if the contents are known by now to be wrong. It waits only for index checks.
@@ -80,6 +90,8 @@ class Storage {
   Provenance provenance;
 
  private:
+  void write(std::size_t first, std::span<const std::byte> bytes);
+
   DevicePtr device_;
   Block block_;
   std::size_t offset_ = 0;

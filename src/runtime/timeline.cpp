@@ -4,7 +4,32 @@
 
 #include <algorithm>
 
+#include "runtime/plan_cache.hpp"
+
 namespace clkit::runtime {
+
+std::uint64_t Timeline::before_queueing(std::size_t commands) {
+  constexpr std::size_t longest_backlog = 8192;
+  // A shared queue may be waiting for something that the application will do only later.
+  if (backlog_.fetch_add(commands, std::memory_order_relaxed) >= longest_backlog && !is_shared_) wait();
+  return ended_;
+}
+
+Timeline::Window Timeline::after_queueing(std::uint64_t before,
+                                          const std::shared_ptr<const Program>& program) {
+  constexpr std::size_t most_suspects = 8;
+  const std::scoped_lock lock{mutex_};
+  if (program && std::ranges::count(suspects_, program) == 0) {
+    if (suspects_.size() == most_suspects) suspects_.erase(suspects_.begin());
+    suspects_.push_back(program);
+  }
+  return {before, started_};
+}
+
+void Timeline::share_queue() {
+  // Earlier work has no events, and a wait by the application would swallow the report of its failure.
+  if (!is_shared_.exchange(true) && backlog_ > 0) wait();
+}
 
 void Timeline::watch(CLEvent event) {
   constexpr std::size_t batch = 256;
@@ -21,27 +46,32 @@ void Timeline::watch(CLEvent event) {
   events_.erase(next, std::find_if_not(next, events_.end(), is_done_with));
 }
 
-std::optional<Timeline::Failure> Timeline::wait() {
+void Timeline::wait() {
   const std::scoped_lock waiting{wait_mutex_};
   const std::uint64_t number = ++started_;
-  std::deque<CLEvent> events;
-  if (is_shared_) {
+  backlog_ = 0;
+  std::vector<CLEvent> events;
+  std::vector<std::shared_ptr<const Program>> suspects;
+  {
     const std::scoped_lock lock{mutex_};
-    events.swap(events_);
+    events.assign(std::move_iterator{events_.begin()}, std::move_iterator{events_.end()});
+    events_.clear();
+    suspects.swap(suspects_);
   }
-  std::optional<Failure> failure;
   try {
     queue_.finish();
     for (const CLEvent& event : events) event.wait();
   } catch (const Error& error) {
     const auto* from_driver = dynamic_cast<const CLError*>(&error);
-    failure = {error.what(), from_driver ? from_driver->code() : CL_OUT_OF_RESOURCES};
+    Failure failure{error.what(), from_driver ? from_driver->code() : CL_OUT_OF_RESOURCES};
     const std::scoped_lock lock{mutex_};
-    failures_.emplace(number, *failure);
+    failures_.emplace(number, failure);
+    for (const auto& program : suspects)
+      failure.message += (program == suspects.front() ? "; the last kernels were " : ", ") + program->label;
+    if (!unreported_) unreported_ = std::move(failure);
     has_failures_ = true;
   }
   ended_ = number;
-  return failure;
 }
 
 std::optional<Timeline::Failure> Timeline::failure_of(const Window& work) const {
@@ -50,6 +80,17 @@ std::optional<Timeline::Failure> Timeline::failure_of(const Window& work) const 
   const auto first = failures_.upper_bound(work.ended);
   if (first == failures_.end() || first->first > work.started + 1) return std::nullopt;
   return first->second;
+}
+
+void Timeline::throw_unreported(std::string_view call) {
+  const std::scoped_lock lock{mutex_};
+  if (const std::optional<Failure> failure = std::exchange(unreported_, std::nullopt))
+    throw CLError(detail::text("{}: {}", call, failure->message), failure->code);
+}
+
+void Timeline::mark_reported() {
+  const std::scoped_lock lock{mutex_};
+  unreported_.reset();
 }
 
 }  // namespace clkit::runtime

@@ -10,7 +10,9 @@
 
 namespace clkit::runtime {
 
-/// Finds out which queued work has failed.
+struct Program;
+
+/// Finds out which queued work has failed, and keeps the host from running too far ahead of the device.
 ///
 /// An event for each launch would cost half as much again as the launch, so a failure shows only when a wait
 /// reports it. Waits are numbered, and work counts as failed if any wait that could have seen it did.
@@ -32,18 +34,26 @@ class Timeline {
 
   explicit Timeline(CLQueue queue) : queue_(std::move(queue)) {}
 
-  /// Call before queueing work, and pass the result to `after_queueing`.
-  [[nodiscard]] std::uint64_t before_queueing() const { return ended_; }
-  [[nodiscard]] Window after_queueing(std::uint64_t before) const { return {before, started_}; }
+  /// Call before queueing `commands`, and pass the result to `after_queueing`. Each queued command holds host
+  /// memory, so this waits once in thousands of them.
+  [[nodiscard]] std::uint64_t before_queueing(std::size_t commands = 1);
+  /// `program` has the kernels that were queued, if there were any.
+  [[nodiscard]] Window after_queueing(std::uint64_t before,
+                                      const std::shared_ptr<const Program>& program = {});
 
   /// From now on the application may put its own commands on the queue.
-  void share_queue() { is_shared_ = true; }
+  void share_queue();
   [[nodiscard]] bool needs_events() const { return is_shared_; }
   void watch(CLEvent event);
 
-  /// Blocks until all queued work has ended.
-  std::optional<Failure> wait();
+  /// Blocks until all queued work has ended, and puts a failure on record.
+  void wait();
   [[nodiscard]] std::optional<Failure> failure_of(const Window& work) const;
+
+  /// Throws a CLError, in the name of `call`, if there is a failure that the application has not heard of.
+  void throw_unreported(std::string_view call);
+  /// Notes that it is about to hear of one in another way.
+  void mark_reported();
 
  private:
   CLQueue queue_;
@@ -52,10 +62,15 @@ class Timeline {
   std::mutex wait_mutex_;
   std::atomic<std::uint64_t> started_ = 0;
   std::atomic<std::uint64_t> ended_ = 0;
+  /// Commands since the last wait.
+  std::atomic<std::size_t> backlog_ = 0;
   std::atomic<bool> has_failures_ = false;
   mutable std::mutex mutex_;
   std::map<std::uint64_t, Failure> failures_;
+  std::optional<Failure> unreported_;
   std::deque<CLEvent> events_;
+  /// The last few programs since the last wait, to name in a message.
+  std::vector<std::shared_ptr<const Program>> suspects_;
 };
 
 }  // namespace clkit::runtime

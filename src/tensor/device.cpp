@@ -26,12 +26,13 @@ Device standing_device(const CLDevice& device) {
 }  // namespace
 
 Device::Device(const CLQueue& queue) : state_(runtime::DeviceState::of("Device", queue)) {
-  state_->timeline.share_queue();
+  runtime::share_queue(state_, queue);
 }
 
 CLQueue Device::queue() const {
-  state_->timeline.share_queue();
-  return CLQueue::adopt(state_->queue.native());
+  CLQueue queue = CLQueue::adopt(state_->queue.native());
+  runtime::share_queue(state_, queue);
+  return queue;
 }
 
 CLDevice Device::cl_device() const { return state_->queue.device(); }
@@ -43,8 +44,8 @@ std::string Device::name() const { return cl_device().name(); }
 void Device::synchronize() const {
   detail::refuse_during_trace("Device::synchronize");
   detail::launch_pending(*state_);
-  if (const auto failure = state_->timeline.wait())
-    throw CLError("Device::synchronize: " + failure->message, failure->code);
+  state_->timeline.wait();
+  state_->timeline.throw_unreported("Device::synchronize");
 }
 
 DeviceStats Device::stats() const {

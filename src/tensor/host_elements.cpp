@@ -40,4 +40,8 @@ void set_element(std::span<std::byte> array, DType dtype, std::size_t i, const S
   });
 }
 
+void normalize_booleans(std::span<std::byte> array) {
+  for (std::byte& element : array) element = static_cast<std::byte>(element != std::byte{0});
+}
+
 }  // namespace clkit::detail

@@ -1,3 +1,4 @@
+#include <clkit/error.hpp>
 #include <clkit/tensor/scope.hpp>
 
 #include "tensor/tensor_state.hpp"
@@ -13,13 +14,13 @@ thread_local Scope* innermost_scope = nullptr;
 struct Scope::State {
   Scope* outer = nullptr;
   /// The tensors that it owns, among some that it has handed on.
-  detail::WeakList<detail::TensorState> tensors;
+  detail::WeakList<detail::TensorState> tensors{
+      [](const detail::TensorState& state) { return !state.is_closed(); }};
 
   /// Makes `scope`, or no scope, the owner of a tensor.
   static void give(const detail::StatePtr& tensor, Scope* scope) {
     tensor->owner = scope;
-    if (scope)
-      scope->state_->tensors.add(tensor, [](const detail::TensorState& state) { return !state.is_closed(); });
+    if (scope) scope->state_->tensors.add(tensor);
   }
 };
 
@@ -31,17 +32,23 @@ Scope::~Scope() {
   while (*link && *link != this) link = &(*link)->state_->outer;
   if (*link) *link = state_->outer;
 
-  for (const detail::StatePtr& tensor : state_->tensors.alive()) {
-    if (tensor->owner == this) tensor->replace(detail::TensorState::Closed::by_scope);
+  for (const std::weak_ptr<detail::TensorState>& weak : state_->tensors.snapshot()) {
+    const detail::StatePtr tensor = weak.lock();
+    if (tensor && tensor->owner == this) tensor->replace(detail::TensorState::Closed::by_scope);
   }
 }
 
 void Scope::keep_one(const Tensor& tensor) {
   const detail::StatePtr& state = detail::TensorAccess::open(tensor, "Scope::keep");
   // It may come from a scope inside this one.
-  for (const Scope* scope = innermost_scope; scope && scope != state_->outer; scope = scope->state_->outer) {
-    if (state->owner == scope) return State::give(state, state_->outer);
+  bool is_inside = false;
+  for (const Scope* scope = innermost_scope; scope; scope = scope->state_->outer) {
+    is_inside = is_inside || state->owner == scope;
+    if (scope != this) continue;
+    if (is_inside) State::give(state, state_->outer);
+    return;
   }
+  throw Error("Scope::keep: the scope belongs to another thread, and closes only what that thread makes");
 }
 
 void detail::TensorAccess::enrol_in_scope(const StatePtr& state) {

@@ -21,7 +21,7 @@ Tensor from_bytes(const CLQueue& queue, const CLBuffer<std::byte>& bytes, DType 
     throw Error(text("{}: the buffer and the queue are of different contexts", call));
 
   runtime::DevicePtr device = runtime::DeviceState::of(call, queue);
-  device->timeline.share_queue();
+  runtime::share_queue(device, queue);
   auto storage = std::make_shared<runtime::Storage>(device, bytes.whole(), bytes.byte_offset());
   return TensorAccess::make(std::move(device), type, std::move(storage));
 }
@@ -35,9 +35,10 @@ CLBuffer<std::byte> to_bytes(const Tensor& tensor, DType dtype) {
   }
   runtime::StoragePtr storage = readable_storage(tensor, call);
   storage->throw_if_spoiled(call);
-  launch_pending(*state.device, storage.get());
   // The tensor and this function hold two references. Any other must not see the application's writes.
-  if (!storage->is_shared() && storage.use_count() > 2) {
+  const auto has_other_readers = [&] { return !storage->is_shared() && storage.use_count() > 2; };
+  if (has_other_readers()) launch_pending(*state.device, storage.get());
+  if (has_other_readers()) {
     storage = storage->copy(call, state.type.bytes());
     state.replace(storage);
   }

@@ -28,9 +28,13 @@ Tensor Tensor::to(const Device& device) const {
   const detail::StatePtr& state = TensorAccess::open(*this, call);
   const runtime::DevicePtr& target = TensorAccess::state(device);
   if (state->device == target) return *this;
-  std::vector<std::byte> bytes(state->type.bytes());
-  detail::readable_storage(*this, call)->download(call, bytes);
-  return TensorAccess::make(target, state->type, runtime::Storage::upload(target, call, bytes));
+  const runtime::StoragePtr source = detail::readable_storage(*this, call);
+  source->await(call);
+  const auto fill = [&](std::size_t offset, std::span<std::byte> piece) {
+    source->download(call, piece, offset);
+  };
+  return TensorAccess::make(target, state->type,
+                            runtime::Storage::upload(target, call, state->type.bytes(), fill));
 }
 
 void Tensor::close() const noexcept {
@@ -58,8 +62,9 @@ void Tensor::read(std::string_view call, DType dtype, std::span<std::byte> to) c
                          to_string(dtype)));
   }
   const runtime::StoragePtr storage = detail::readable_storage(*this, call);
-  if (dtype == type.dtype && dtype != DType::boolean) {
+  if (dtype == type.dtype) {
     storage->download(call, to);
+    if (dtype == DType::boolean) detail::normalize_booleans(to);
     return;
   }
   std::vector<std::byte> stored(type.bytes());

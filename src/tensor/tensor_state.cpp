@@ -8,7 +8,7 @@ namespace clkit::detail {
 namespace {
 
 WeakList<TensorState>& pending_on_this_thread() {
-  thread_local WeakList<TensorState> pending;
+  thread_local WeakList<TensorState> pending{[](const TensorState& state) { return state.is_pending(); }};
   return pending;
 }
 
@@ -28,6 +28,11 @@ TensorState::Content TensorState::content(std::string_view call) const {
 
 void TensorState::check_open(std::string_view call) const {
   if (is_closed_) static_cast<void>(content(call));
+}
+
+bool TensorState::is_pending() const {
+  const std::scoped_lock lock{mutex_};
+  return std::holds_alternative<Pending>(content_);
 }
 
 TensorState::Pending TensorState::pending() const {
@@ -73,9 +78,7 @@ Tensor TensorAccess::make(runtime::DevicePtr device, const graph::Type& type, Te
   Tensor tensor;
   tensor.state_ = std::make_shared<TensorState>(std::move(device), type, std::move(content));
   enrol_in_scope(tensor.state_);
-  if (is_pending)
-    pending_on_this_thread().add(tensor.state_,
-                                 [](const TensorState& state) { return state.pending() != nullptr; });
+  if (is_pending) pending_on_this_thread().add(tensor.state_);
   return tensor;
 }
 
@@ -96,8 +99,10 @@ void CommonDevice::include(const Tensor& tensor) {
 }
 
 void launch_pending(const runtime::DeviceState& device, const runtime::Storage* input) {
-  for (const StatePtr& state : pending_on_this_thread().alive()) {
-    const TensorState::Pending expression = state->device.get() == &device ? state->pending() : nullptr;
+  for (const std::weak_ptr<TensorState>& weak : pending_on_this_thread().snapshot()) {
+    const StatePtr state = weak.lock();
+    if (!state || state->device.get() != &device) continue;
+    const TensorState::Pending expression = state->pending();
     if (expression && (!input || expression->reads(*input))) state->launch(expression);
   }
 }

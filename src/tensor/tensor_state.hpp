@@ -39,6 +39,8 @@ class TensorState {
   /// Throws ReleasedError if the tensor is closed.
   void check_open(std::string_view call) const;
   [[nodiscard]] bool is_closed() const { return is_closed_; }
+  /// True if it has yet to be launched, even while an op has borrowed its expression.
+  [[nodiscard]] bool is_pending() const;
   /// Its expression, or null if it has none.
   [[nodiscard]] Pending pending() const;
 

@@ -9,28 +9,30 @@ namespace clkit::detail {
 template <class T>
 class WeakList {
  public:
-  /// Adds an object. Now and then it drops those that are gone or fail `matters`.
-  void add(const std::shared_ptr<T>& object, bool (*matters)(const T&)) {
-    if (objects_.size() >= next_sweep_) {
-      std::erase_if(objects_, [&](const std::weak_ptr<T>& weak) {
-        const std::shared_ptr<T> known = weak.lock();
-        return !known || !matters(*known);
-      });
-      next_sweep_ = 2 * objects_.size() + 16;
-    }
+  /// An object that fails `matters` once is forgotten.
+  explicit WeakList(bool (*matters)(const T&)) : matters_(matters) {}
+
+  void add(const std::shared_ptr<T>& object) {
+    if (objects_.size() >= next_sweep_) sweep();
     objects_.push_back(object);
   }
 
-  /// The objects that are alive, oldest first.
-  [[nodiscard]] std::vector<std::shared_ptr<T>> alive() const {
-    std::vector<std::shared_ptr<T>> objects;
-    for (const std::weak_ptr<T>& weak : objects_) {
-      if (std::shared_ptr<T> object = weak.lock()) objects.push_back(std::move(object));
-    }
-    return objects;
+  /// The objects that still matter, oldest first. Some may be gone by the time they are locked.
+  [[nodiscard]] std::vector<std::weak_ptr<T>> snapshot() {
+    sweep();
+    return objects_;
   }
 
  private:
+  void sweep() {
+    std::erase_if(objects_, [&](const std::weak_ptr<T>& weak) {
+      const std::shared_ptr<T> known = weak.lock();
+      return !known || !matters_(*known);
+    });
+    next_sweep_ = 2 * objects_.size() + 16;
+  }
+
+  bool (*matters_)(const T&);
   std::vector<std::weak_ptr<T>> objects_;
   std::size_t next_sweep_ = 0;
 };

@@ -48,12 +48,14 @@ struct DeviceStats {
 /// Copies share them. Any thread may use a Device.
 class Device {
  public:
-  /// Runs tensors on the application's queue, in order with its own commands. One queue is one Device.
+  /// Runs tensors on the application's queue, in order with its own commands. One queue is one Device,
+  /// which lasts while it has a tensor or a handle, or while `queue` does.
   /// Throws Error for an out-of-order queue, and ByteOrderError for a device of foreign byte order.
   explicit Device(const CLQueue& queue);
 
   /// The queue, for the application's own commands. From then on each launch carries an event, which costs
-  /// about a microsecond, so that a failure among those commands cannot go unseen.
+  /// about a microsecond, so that a failure among those commands cannot go unseen. The first call waits
+  /// for the work that has none.
   [[nodiscard]] CLQueue queue() const;
 
   /// The OpenCL device, with its properties.

@@ -16,7 +16,7 @@ class [[nodiscard]] Scope {
   Scope& operator=(const Scope&) = delete;
 
   /// Hands a tensor, or each tensor in a tree or container, to the enclosing scope if there is one.
-  /// Returns its argument.
+  /// Returns its argument. Throws Error on another thread than the scope's.
   template <Tree T>
   T keep(T tensors) {
     for (const Tensor& tensor : tree_leaves(tensors)) keep_one(tensor);
