@@ -39,6 +39,9 @@ clkit_add_library(clkit clkit
   compiler/schedule/gpu.cpp
   compiler/schedule/split.cpp
   compiler/simplify.cpp
+  io/npy.cpp
+  io/npy_header.cpp
+  io/print.cpp
   runtime/device_state.cpp
   runtime/plan_cache.cpp
   runtime/pool.cpp

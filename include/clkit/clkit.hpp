@@ -14,7 +14,9 @@
 #include <clkit/tensor/linalg.hpp>
 #include <clkit/tensor/manipulation.hpp>
 #include <clkit/tensor/nn.hpp>
+#include <clkit/tensor/npy.hpp>
 #include <clkit/tensor/operators.hpp>
+#include <clkit/tensor/print.hpp>
 #include <clkit/tensor/random.hpp>
 #include <clkit/tensor/scope.hpp>
 #include <clkit/tensor/sharing.hpp>

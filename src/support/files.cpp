@@ -33,6 +33,8 @@ void write_file_atomically(std::string_view call, const std::filesystem::path& p
 
   try {
     const fs::path target = fs::weakly_canonical(path);
+    // The rename would put a file in the place of a device or a pipe.
+    if (fs::is_other(target)) throw std::system_error{std::make_error_code(std::errc::not_supported)};
     std::random_device random;
     const Temporary temporary{target.parent_path() / text(".{:08x}{:08x}.clkit", random(), random())};
     std::ofstream file{temporary.path, std::ios::binary};
