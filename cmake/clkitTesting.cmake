@@ -5,8 +5,20 @@ if(NOT CLKIT_OCLGRIND)
   message(WARNING "Oclgrind was not found, so the tests that run under it are left out")
 endif()
 
-# clkit_add_run(<name> COMMAND <target> <argument>... [OCLGRIND] [PRINTS <pattern>...] [STDERR <pattern>]
-#               [ENVIRONMENT <name=value>...])
+function(clkit_has_numpy result python)
+  execute_process(COMMAND "${python}" -c "import numpy" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_program(CLKIT_PYTHON python3 VALIDATOR clkit_has_numpy DOC "A Python with NumPy, the tests' reference")
+if(NOT CLKIT_PYTHON)
+  message(WARNING "No python3 with NumPy was found, so the tests that compare with it will fail")
+endif()
+
+# clkit_add_run(<name> COMMAND <target or program> <argument>... [OCLGRIND] [PRINTS <pattern>...]
+#               [STDERR <pattern>] [ENVIRONMENT <name=value>...])
 #
 # A test that runs a program with private caches. It must exit with 0 and print something that matches each
 # pattern. With OCLGRIND it runs on that simulator, which reports errors on stderr, so stderr must be empty.
@@ -23,8 +35,11 @@ function(clkit_add_run name)
       set(arg_STDERR "^$")
     endif()
   endif()
-  list(POP_FRONT arg_COMMAND target)
-  list(PREPEND arg_COMMAND "$<TARGET_FILE:${target}>")
+  list(POP_FRONT arg_COMMAND program)
+  if(TARGET "${program}")
+    set(program "$<TARGET_FILE:${program}>")
+  endif()
+  list(PREPEND arg_COMMAND "${program}")
   add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DCOMMAND=${arg_COMMAND}" "-DSTDOUT=${arg_PRINTS}"
     "-DSTDERR=${arg_STDERR}" -P "${PROJECT_SOURCE_DIR}/test/support/check_run.cmake")
 
@@ -56,6 +71,14 @@ function(clkit_add_test name)
     clkit_add_run(${name}_oclgrind COMMAND ${name}_test ${arg_OCLGRIND} OCLGRIND PRINTS "${ran_some}"
       ENVIRONMENT ${arg_ENVIRONMENT})
   endif()
+endfunction()
+
+# clkit_add_gpu_run(<name> [<doctest flag>...])
+#
+# Runs `<name>_test` again on PoCL posing as a GPU, so that the GPU schedule is tested on any machine.
+function(clkit_add_gpu_run name)
+  clkit_add_run(${name}_as_gpu COMMAND ${name}_test ${ARGN} PRINTS "posing as a large GPU" "test cases: +[1-9]"
+    ENVIRONMENT CLKIT_TEST_AS_GPU=1 "CLKIT_DEVICE=Portable Computing Language")
 endfunction()
 
 # clkit_add_sample(<name> LIBRARIES <target>... PRINTS <pattern>... [ARGUMENTS <argument>...] [OCLGRIND])

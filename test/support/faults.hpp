@@ -85,6 +85,11 @@ void set_faults(const Faults& faults);
 
 DriverCounts driver_counts();
 
+/// Whether CLKIT_TEST_AS_GPU is set. Every device then claims to be a large discrete GPU, whatever the
+/// faults.
+bool poses_as_large_gpu();
+inline constexpr cl_uint large_gpu_compute_units = 128;
+
 /// Whether the OpenCL loader took the layer in.
 bool fault_layer_is_loaded();
 

@@ -28,6 +28,10 @@ int main(int argc, char** argv) try {
     std::cerr << "The OpenCL loader ignored OPENCL_LAYERS. The tests need ocl-icd 2.3 or Khronos' loader.\n";
     return EXIT_FAILURE;
   }
+  if (clkit::test::poses_as_large_gpu() && device.type() == clkit::DeviceType::gpu &&
+      device.compute_units() == clkit::test::large_gpu_compute_units) {
+    std::cout << "posing as a large GPU\n";
+  }
   return doctest::Context{argc, argv}.run();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

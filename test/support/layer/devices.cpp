@@ -19,13 +19,16 @@ std::optional<std::string> false_property(const Faults& faults, cl_device_id dev
   const auto limit = [&](std::optional<std::size_t> value) {
     return when(value.has_value(), value.value_or(0));
   };
+  const bool is_gpu = faults.poses_as_discrete_gpu || poses_as_large_gpu();
   switch (name) {
+    case CL_DEVICE_MAX_COMPUTE_UNITS:
+      return when(poses_as_large_gpu(), cl_uint{large_gpu_compute_units});
     case CL_DEVICE_ENDIAN_LITTLE:
       return when(std::ranges::count(faults.big_endian_devices, device) > 0, cl_bool{CL_FALSE});
     case CL_DEVICE_TYPE:
-      return when(faults.poses_as_discrete_gpu, cl_device_type{CL_DEVICE_TYPE_GPU});
+      return when(is_gpu, cl_device_type{CL_DEVICE_TYPE_GPU});
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
-      return when(faults.poses_as_discrete_gpu, cl_bool{CL_FALSE});
+      return when(is_gpu, cl_bool{CL_FALSE});
     case CL_DEVICE_DOUBLE_FP_CONFIG:
       return when(faults.hides_fp64, cl_device_fp_config{0});
     case CL_DEVICE_IMAGE_SUPPORT:

@@ -1,6 +1,7 @@
 #include "support/layer/layer.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace clkit::test {
 namespace layer {
@@ -64,6 +65,8 @@ void set_faults(const Faults& faults) {
 
 DriverCounts driver_counts() {
   return layer::Locked { } -> counts; }
+
+bool poses_as_large_gpu() { return std::getenv("CLKIT_TEST_AS_GPU") != nullptr; }
 
 bool fault_layer_is_loaded() { return layer::next != nullptr; }
 
