@@ -1,6 +1,7 @@
 add_subdirectory(cl)
 
 clkit_add_library(clkit clkit
+  graph/algorithms.cpp
   graph/calls.cpp
   graph/derivatives.cpp
   graph/dtype.cpp
@@ -18,6 +19,10 @@ clkit_add_library(clkit clkit
   graph/var.cpp
   graph/views.cpp
   compiler/algorithms/algorithms.cpp
+  compiler/algorithms/scan.cpp
+  compiler/algorithms/scatter.cpp
+  compiler/algorithms/sort.cpp
+  compiler/algorithms/template.cpp
   compiler/compile.cpp
   compiler/emit/arithmetic.cpp
   compiler/emit/loops.cpp
@@ -50,6 +55,7 @@ clkit_add_library(clkit clkit
   runtime/timeline.cpp
   tensor/apply.cpp
   tensor/creation.cpp
+  tensor/cumulative.cpp
   tensor/device.cpp
   tensor/elementwise.cpp
   tensor/expression.cpp
@@ -61,8 +67,10 @@ clkit_add_library(clkit clkit
   tensor/manipulation.cpp
   tensor/nn.cpp
   tensor/random.cpp
+  tensor/scatter.cpp
   tensor/scope.cpp
   tensor/sharing.cpp
+  tensor/sorting.cpp
   tensor/statistics.cpp
   tensor/tensor.cpp
   tensor/tensor_state.cpp
@@ -72,6 +80,17 @@ clkit_add_library(clkit clkit
   transforms/jit.cpp)
 target_link_libraries(clkit PUBLIC clkit::cl)
 clkit_embed_kernels(clkit NAMESPACE clkit::kernels
+  ../kernels/algorithms/scan_columns.cl
+  ../kernels/algorithms/scan_elements.cl
+  ../kernels/algorithms/scan_rows_cpu.cl
+  ../kernels/algorithms/scan_rows_gpu.cl
+  ../kernels/algorithms/scatter.cl
+  ../kernels/algorithms/sort_keys.cl
+  ../kernels/algorithms/sort_radix_cpu.cl
+  ../kernels/algorithms/sort_radix_gpu.cl
+  ../kernels/algorithms/sort_short_cpu.cl
+  ../kernels/algorithms/sort_short_gpu.cl
+  ../kernels/algorithms/work_items.cl
   ../kernels/float_math.cl
   ../kernels/integer_math.cl
   ../kernels/prelude.cl)

@@ -5,6 +5,7 @@
 
 #include <clkit/cl.hpp>
 #include <clkit/tensor/creation.hpp>
+#include <clkit/tensor/cumulative.hpp>
 #include <clkit/tensor/dtype_info.hpp>
 #include <clkit/tensor/elementwise.hpp>
 #include <clkit/tensor/grids.hpp>
@@ -18,6 +19,8 @@
 #include <clkit/tensor/operators.hpp>
 #include <clkit/tensor/print.hpp>
 #include <clkit/tensor/random.hpp>
+#include <clkit/tensor/scatter.hpp>
 #include <clkit/tensor/scope.hpp>
 #include <clkit/tensor/sharing.hpp>
+#include <clkit/tensor/sorting.hpp>
 #include <clkit/tensor/statistics.hpp>

@@ -1,5 +1,6 @@
 #include "compiler/lower.hpp"
 
+#include "compiler/algorithms/algorithms.hpp"
 #include "graph/elementwise.hpp"
 #include "graph/reductions.hpp"
 
@@ -34,7 +35,7 @@ Graph lower(const Graph& graph, std::vector<IndexCheck>& checks) {
       continue;
     }
     if (node.op != Op::checked) {
-      ids.push_back(lowered.add(std::move(node)));
+      ids.push_back(lowered.add(with_lean_operands(lowered, std::move(node))));
       continue;
     }
     ids.push_back(node.operands[0]);

@@ -1,6 +1,7 @@
 #include "compiler/plan_builder.hpp"
 
 #include <map>
+#include <set>
 #include <utility>
 
 namespace clkit::compiler {
@@ -9,13 +10,22 @@ PlanBuilder::PlanBuilder(const graph::Graph& graph) : graph_(graph) {
   for (const graph::Node& node : graph.nodes) arrays.push_back(node.type);
 }
 
+ArrayId PlanBuilder::scratch(DType dtype, std::int64_t count) {
+  arrays.push_back({dtype, {count}});
+  return static_cast<ArrayId>(arrays.size()) - 1;
+}
+
 void PlanBuilder::launch(const std::string& stem, const EmittedKernel& kernel, std::int64_t groups,
                          int group_size) {
   const std::string attribute = detail::text("__attribute__((reqd_work_group_size({}, 1, 1)))", group_size);
-  const auto [entry, is_new] = kernel_numbers_.try_emplace(attribute + kernel.text, plan_.kernels.size());
+  const auto [entry, is_new] =
+      kernel_numbers_.try_emplace(kernel.before + attribute + kernel.text, plan_.kernels.size());
   if (is_new) {
     plan_.kernels.push_back(detail::text("{}_{}", stem, entry->second));
-    plan_.source += detail::text("\nkernel {}\nvoid {}{}", attribute, plan_.kernels.back(), kernel.text);
+    if (!kernel.before.empty())
+      plan_.source += detail::text("\n#undef KERNEL_NUMBER\n#define KERNEL_NUMBER {}\n", entry->second);
+    plan_.source += detail::text("{}\nkernel {}\nvoid {}{}{}", kernel.before, attribute, plan_.kernels.back(),
+                                 kernel.text, kernel.after);
   }
   plan_.launches.push_back({entry->second, groups, group_size, kernel.arguments});
 }
@@ -48,12 +58,12 @@ Plan PlanBuilder::finish(int input_count) && {
 
   for (int step = 0; step < forever; ++step) {
     Launch& launch = plan_.launches[step];
-    std::vector<int> ending;
+    std::set<int> ending;  // a launch may name an array twice
     for (Argument& argument : launch.arguments) {
       if (argument.kind != Argument::Kind::buffer) continue;
       const std::int64_t array = std::exchange(argument.value, buffer_of(argument.value));
       launch.bytes_moved += arrays[array].bytes();
-      if (last_uses[array] == step && buffers[array] >= input_count) ending.push_back(buffers[array]);
+      if (last_uses[array] == step && buffers[array] >= input_count) ending.insert(buffers[array]);
     }
     for (const int buffer : ending) idle.emplace(plan_.allocations[buffer - input_count], buffer);
   }

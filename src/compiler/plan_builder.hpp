@@ -15,6 +15,9 @@ class PlanBuilder {
   std::vector<graph::Type> arrays;
   HelperTypes helpers;
 
+  /// Adds an array for launches to pass results through.
+  ArrayId scratch(DType dtype, std::int64_t count);
+
   /// Adds a launch. Its kernel is called `<stem>_<number>`, unless one with the same text exists.
   void launch(const std::string& stem, const EmittedKernel& kernel, std::int64_t groups, int group_size);
 

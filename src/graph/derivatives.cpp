@@ -2,6 +2,7 @@
 
 #include <clkit/error.hpp>
 
+#include "graph/algorithms.hpp"
 #include "graph/elementwise.hpp"
 #include "graph/reductions.hpp"
 #include "graph/views.hpp"
@@ -9,13 +10,8 @@
 namespace clkit::graph {
 namespace {
 
-Var along(Op op, Var x, int axis) { return {x.graph(), Node{op, {x.dtype(), x.shape()}, {x.id()}, axis}}; }
-
 Var scattered(Var like, Var indices, Var updates, int axis) {
-  return {like.graph(), Node{Op::scatter_add,
-                             {like.dtype(), like.shape()},
-                             {zeros_like(like).id(), indices.id(), updates.id()},
-                             axis}};
+  return scatter_add(zeros_like(like), indices, updates, axis);
 }
 
 Var flipped(Var x, int axis) { return slice(x, axis, x.extent(axis) - 1, x.extent(axis), -1); }
@@ -26,7 +22,9 @@ Var delayed(Var x, int axis, std::int64_t distance, int fill) {
   return place(kept, constant(x.graph(), fill, {x.dtype(), x.shape()}), axis, distance);
 }
 
-Var product_of_earlier(Var x, int axis) { return delayed(along(Op::cumulative_prod, x, axis), axis, 1, 1); }
+Var product_of_earlier(Var x, int axis) {
+  return delayed(cumulative(Op::cumulative_prod, x, axis), axis, 1, 1);
+}
 
 /// Each element's derivative of a product. Dividing the product by the element would fail at a zero.
 Var product_of_others(Var x, int axis) {
@@ -48,11 +46,7 @@ Var winners(const Derivation& d) { return equal(d.x[0], expand_dims(d.y, d.node.
 Var winner_count(const Derivation& d) { return reduce(Op::sum, cast(winners(d), d.y.dtype()), d.node.axis); }
 
 Var sorting_order(const Derivation& d) {
-  Node node = d.node;
-  node.op = Op::argsort;
-  node.type.dtype = index_dtype(d.y.extent(node.axis));
-  node.operands = {d.x[0].id()};
-  return {d.y.graph(), node};
+  return argsort(d.x[0], d.node.axis, d.node.a == 1 ? Order::descending : Order::ascending);
 }
 
 }  // namespace
@@ -96,9 +90,7 @@ Var roll_backward(const Derivation& d) { return roll(d.t, d.node.axis, d.node.a)
 Var gather_backward(const Derivation& d) {
   const int axis = d.node.axis;
   const Var indices = minimum(maximum(d.x[1], 0), d.own().extent(axis) - 1);
-  if (indices.extent(axis) != 1) return scattered(d.own(), indices, d.t, axis);
-  // With one index a row, a comparison does the same, and it fuses.
-  return where(equal(iota(d.t.graph(), d.own().shape(), axis, indices.dtype()), indices), d.t, 0);
+  return scattered(d.own(), indices, d.t, axis);
 }
 
 Var pow_derivative(const Derivation& d) {
@@ -149,7 +141,7 @@ Var extreme_backward(const Derivation& d) {
 }
 
 Var cumulative_sum_backward(const Derivation& d) {
-  return flipped(along(Op::cumulative_sum, flipped(d.t, d.node.axis), d.node.axis), d.node.axis);
+  return flipped(cumulative(Op::cumulative_sum, flipped(d.t, d.node.axis), d.node.axis), d.node.axis);
 }
 
 Var cumulative_prod_forward(const Derivation& d) {

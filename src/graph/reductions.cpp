@@ -34,6 +34,11 @@ Scalar identity(Op op, DType dtype) {
   return Scalar::from_bits(dtype, highest ? static_cast<std::int64_t>(limits.max) : limits.min);
 }
 
+DType total_dtype(DType dtype) {
+  if (is_floating(dtype)) return dtype;
+  return is_unsigned_integer(dtype) ? DType::uint64 : DType::int64;
+}
+
 std::int64_t reduced_count(Var x, const Axes& axes) {
   std::int64_t count = 1;
   for (const int axis : checked_axes(x, axes)) count *= x.extent(axis);

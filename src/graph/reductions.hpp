@@ -9,6 +9,9 @@ namespace clkit::graph {
 /// The value that leaves any other unchanged under the reduction `op`.
 Scalar identity(Op op, DType dtype);
 
+/// The dtype of a user's sum or product: booleans and integers become 64 bits wide.
+DType total_dtype(DType dtype);
+
 /// The number of elements that go into each result of a reduction over `axes`.
 std::int64_t reduced_count(Var x, const Axes& axes);
 

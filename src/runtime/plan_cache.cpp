@@ -15,7 +15,8 @@ compiler::Target target_of(const CLDevice& device) {
               std::clamp<std::size_t>(std::bit_floor(device.native_float_vector_width()), 4, 16)),
           .max_group_size = static_cast<int>(device.max_work_group_size()),
           .cache_bytes = static_cast<std::int64_t>(device.global_cache_size()),
-          .max_arguments = static_cast<int>(device.max_parameter_size() / 8)};
+          .max_arguments = static_cast<int>(device.max_parameter_size() / 8),
+          .takes_ptx = device.supports_extension("cl_nv_compiler_options")};
 }
 
 }  // namespace

@@ -15,8 +15,7 @@ using graph::Var;
 
 Tensor reduction(Op op, const Operand& x, const Axes& axes, KeepDims keep) {
   const auto formula = [&](Var a) {
-    const bool accumulates = (op == Op::sum || op == Op::prod) && !is_floating(a.dtype());
-    if (accumulates) a = cast(a, is_unsigned_integer(a.dtype()) ? DType::uint64 : DType::int64);
+    if (op == Op::sum || op == Op::prod) a = cast(a, graph::total_dtype(a.dtype()));
     return reduce(op, a, axes, keep);
   };
   return apply(graph::info(op).name, formula, x);

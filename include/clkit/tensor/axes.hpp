@@ -37,4 +37,10 @@ enum class KeepDims : bool { no, yes };
 /// Asks a reduction to keep the reduced axes, so that its result broadcasts against its input.
 inline constexpr KeepDims keepdims = KeepDims::yes;
 
+/// The direction of a sort along an axis.
+enum class Order : bool { ascending, descending };
+
+/// Asks a sort to put the largest element first.
+inline constexpr Order descending = Order::descending;
+
 }  // namespace clkit

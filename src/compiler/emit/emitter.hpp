@@ -14,6 +14,10 @@ struct EmittedKernel {
   /// From the parameter list on, so that kernels with the same text can share a name.
   std::string text;
   std::vector<Argument> arguments;
+  /// Source that goes around a hand-written kernel. In it, KERNEL_NUMBER is the kernel's place in its
+  /// program.
+  std::string before;
+  std::string after;
 };
 
 /// Writes a scheduled kernel. Its parts are in loops.cpp, reductions.cpp, values.cpp and memory.cpp.

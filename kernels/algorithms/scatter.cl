@@ -1,0 +1,110 @@
+// Adds updates [outer, length, inner] into [outer, extent, inner]. Elements are of the type T. The indices
+// have the shape of the updates, or are [outer, length] if SHARES_INDICES.
+// No two work-items ever add to one element, so nothing is atomic and the order of additions is fixed.
+
+#define INDEX(update_row, column) indices[SHARES_INDICES ? (update_row) : (update_row) * inner + (column)]
+
+kernel void copy_base(global const T* restrict base, global T* restrict out, long count, long batch) {
+  FOR_EACH_ITEM(at, count, batch) out[at] = base[at];
+}
+
+// An item walks through one part of the updates, for a strip of `width` columns. If there are several parts,
+// `out` is [outer, parts, extent, inner], and each starts from nothing.
+kernel void scatter_in_order(global const Index* restrict indices, global const T* restrict updates,
+                             global T* restrict out, long length, long extent, long inner, long span,
+                             long width, long count, long batch) {
+  const long parts = parts_of(length, span);
+  const long strips = parts_of(inner, width);
+  FOR_EACH_ITEM(item, count, batch) {
+    const long left = item % strips * width;
+    const long right = min(left + width, inner);
+    const long part = item / strips % parts;
+    const long first = item / strips / parts * length;
+    const long end = first + min(length, (part + 1) * span);
+    global T* to = out + item / strips * extent * inner;
+    if (parts > 1) {
+      for (long row = 0; row < extent; ++row) {
+        for (long column = left; column < right; ++column) to[row * inner + column] = IDENTITY;
+      }
+    }
+    if (inner == 1) {
+      for (long row = first + part * span; row < end; ++row) {
+        if ((ulong)indices[row] < (ulong)extent) to[indices[row]] += updates[row];
+      }
+      continue;
+    }
+    for (long row = first + part * span; row < end; ++row) {
+      for (long column = left; column < right; ++column) {
+        const long index = INDEX(row, column);
+        if ((ulong)index < (ulong)extent) to[index * inner + column] += updates[row * inner + column];
+      }
+    }
+  }
+}
+
+// `size` is extent * inner. Sums restart every BLOCK parts.
+kernel void add_parts(global const T* restrict base, global const T* restrict partial, global T* restrict out,
+                      long size, long parts, long count, long batch) {
+  FOR_EACH_ITEM(at, count, batch) {
+    global const T* from = partial + at / size * (parts - 1) * size + at;
+    T total = IDENTITY;
+    for (long block = 0; block < parts; block += BLOCK) {
+      T running = IDENTITY;
+      for (long part = block; part < min(block + BLOCK, parts); ++part) running += from[part * size];
+      total += running;
+    }
+    out[at] = base[at] + total;
+  }
+}
+
+// Numbers each update's target within [extent, columns]. A stray index gets the number after the last.
+kernel void number_targets(global const Index* restrict indices, global Target* restrict targets, long extent,
+                           long columns, long count, long batch) {
+  FOR_EACH_ITEM(at, count, batch) {
+    const long index = indices[at];
+    const long column = columns == 1 ? 0 : at % columns;
+    targets[at] = (ulong)index < (ulong)extent ? index * columns + column : extent * columns;
+  }
+}
+
+// Adds up runs of equal targets, which are sorted along [outer, length]. An item is one column of RUN of
+// them. Its last run may go on in the next item, so it is left in `rest` as an update for another launch.
+// `order` says where each target's update is, if `is_shuffled`.
+kernel void add_runs(global const Target* restrict targets, global const long* restrict order,
+                     global const T* restrict updates, global T* restrict out,
+                     global Target* restrict rest_targets, global T* restrict rest, long length, long extent,
+                     long inner, long is_shuffled, long count, long batch) {
+  const long parts = parts_of(length, RUN);
+  FOR_EACH_ITEM(item, count, batch) {
+    const long column = item % inner;
+    const long start = item / inner % parts * RUN;
+    const long outer = item / inner / parts;
+    const int size = min((long)RUN, length - start);
+    const long first = outer * length;
+    global T* to = out + outer * extent * inner + column;
+
+    Target own[RUN];
+    T values[RUN];
+#pragma unroll
+    for (int i = 0; i < RUN; ++i) {
+      const long at = start + min(i, size - 1);
+      own[i] = targets[first + at];
+      const T value = updates[(first + (is_shuffled ? order[first + at] : at)) * inner + column];
+      values[i] = i < size ? value : IDENTITY;
+    }
+#pragma unroll
+    for (int i = 0; i + 1 < RUN; ++i) {
+      if (own[i] == own[i + 1]) {
+        values[i + 1] += values[i];
+      } else {
+        to[own[i] * inner] += values[i];
+      }
+    }
+    if (parts > 1) {
+      if (column == 0) rest_targets[item / inner] = own[RUN - 1];
+      rest[item] = values[RUN - 1];
+    } else if (own[RUN - 1] < (ulong)extent) {
+      to[own[RUN - 1] * inner] += values[RUN - 1];
+    }
+  }
+}

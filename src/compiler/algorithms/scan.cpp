@@ -1,0 +1,147 @@
+#include "compiler/algorithms/scan.hpp"
+
+#include <algorithm>
+
+#include "compiler/algorithms/tuning.hpp"
+#include "scan_columns.cl.hpp"
+#include "scan_elements.cl.hpp"
+#include "scan_rows_cpu.cl.hpp"
+#include "scan_rows_gpu.cl.hpp"
+
+namespace clkit::compiler {
+namespace {
+
+/// Picks the kernels for one scan, and launches them.
+class Scan {
+ public:
+  Scan(PlanBuilder& builder, const Target& target, graph::Op op, ArrayId input, ArrayId output,
+       const Lines& lines)
+      : builder_(builder),
+        target_(target),
+        op_(op),
+        input_(input),
+        output_(output),
+        lines_(lines),
+        sum_dtype_(register_dtype(wrapping_dtype(builder.arrays[output].dtype))) {}
+
+  void rows_on_cpu() {
+    const std::int64_t span = tuning::scan::cpu_part;
+    const std::int64_t items = lines_.outer * parts_of(lines_.length, span);
+    const std::int64_t elements = std::min(span, lines_.length);
+    Template kernels = kernels_of(kernels::scan_rows_cpu, cpu_lanes);
+    kernels.define("BLOCK", tuning::scan::cpu_block);
+    const ArrayId carries = carries_for(span, [&](ArrayId totals) {
+      kernels.launch_items("row_totals", {input_, totals}, {lines_.length, span}, items, elements);
+    });
+    kernels.launch_items("scan_rows", {input_, carries, output_}, {lines_.length, span}, items, elements);
+  }
+
+  void rows_on_gpu() {
+    const int items = tuning::scan::gpu_items(size_of(sum_dtype_));
+    const std::int64_t tile = std::int64_t{items} * usual_group_size(target_);
+    const bool is_short = lines_.length <= tile;
+    const std::int64_t span = is_short ? tile / lines_.length * lines_.length : tile;
+    const std::int64_t groups =
+        is_short ? parts_of(lines_.count(), span) : lines_.outer * parts_of(lines_.length, span);
+    Template kernels = kernels_of(kernels::scan_rows_gpu, 1);
+    kernels.define("ITEMS", items);
+    const ArrayId carries = carries_for(span, [&](ArrayId totals) {
+      kernels.launch("row_totals", {input_, totals}, {lines_.length, span}, groups);
+    });
+    kernels.launch("scan_rows", {input_, carries, output_}, {lines_.length, span, lines_.count()}, groups);
+  }
+
+  void columns() {
+    const auto [outer, length, inner] = lines_;
+    const int gpu_lanes = tuning::gpu::access_bytes / static_cast<int>(size_of(sum_dtype_));
+    const int lanes =
+        on_cpu() ? (inner >= cpu_lanes ? cpu_lanes : 1) : (inner % gpu_lanes == 0 ? gpu_lanes : 1);
+    const int strip = on_cpu() ? tuning::scan::cpu_strip : 1;
+    const std::int64_t strips = parts_of(parts_of(inner, lanes), strip);
+
+    // Parts cost a second reading, so there are only as many as keep the device busy.
+    const std::int64_t busy = target_.compute_units * (on_cpu() ? 1 : tuning::gpu::threads_per_unit);
+    const std::int64_t least = on_cpu() ? parts_of(tuning::cpu::least_task, inner) : 1;
+    const std::int64_t even = parts_of(length, std::max<std::int64_t>(busy / (outer * strips), 1));
+    const std::int64_t span =
+        std::min(std::max({even, least, tuning::scan::least_rows}), tuning::scan::most_rows);
+    const std::int64_t items = outer * parts_of(length, span) * strips;
+    const std::int64_t elements = std::min(span, length) * parts_of(inner, strips);
+
+    Template kernels = kernels_of(kernels::scan_columns, lanes);
+    kernels.define("STRIP", strip);
+    kernels.define("BLOCK", tuning::scan::column_block);
+    kernels.define("ROWS", on_cpu() ? tuning::scan::cpu_rows_in_flight : tuning::scan::gpu_rows_in_flight);
+    const Template::Numbers sizes{length, inner, span, strips};
+    const ArrayId carries = carries_for(span, [&](ArrayId totals) {
+      kernels.launch_items("column_totals", {input_, totals}, sizes, items, elements);
+    });
+    kernels.launch_items("scan_columns", {input_, carries, output_}, sizes, items, elements);
+  }
+
+ private:
+  static constexpr int cpu_lanes = 16;
+
+  [[nodiscard]] bool on_cpu() const { return target_.style == Target::Style::cpu; }
+
+  /// The scanned totals of the parts, which `find_totals` writes. A single part needs none.
+  ArrayId carries_for(std::int64_t span, const auto& find_totals) {
+    if (lines_.length <= span) return input_;
+    const Lines parts{lines_.outer, parts_of(lines_.length, span), lines_.inner};
+    const ArrayId totals = builder_.scratch(sum_dtype_, parts.count());
+    const ArrayId carries = builder_.scratch(sum_dtype_, parts.count());
+    find_totals(totals);
+    add_scan(builder_, target_, op_, totals, carries, parts);
+    return carries;
+  }
+
+  Template kernels_of(std::string_view file, int lanes) {
+    const DType in = builder_.arrays[input_].dtype;
+    const DType out = wrapping_dtype(builder_.arrays[output_].dtype);
+    const auto is_half = [](DType dtype) { return is_floating(dtype) && size_of(dtype) == 2; };
+    if (is_half(in)) builder_.helpers.insert({{DType::float32, 1}, {DType::float32, lanes}});
+    const bool adds = op_ == graph::Op::cumulative_sum;
+
+    Template kernels{builder_, target_, {kernels::scan_elements, file}, usual_group_size(target_)};
+    kernels.define("In", wrapping_dtype(in));
+    kernels.define("Sum", sum_dtype_);
+    kernels.define("Out", out);
+    kernels.define("DECODE", is_half(in) ? detail::text("from_{}_float", to_string(in))
+                                         : "convert_" + memory_type(sum_dtype_));
+    kernels.define(
+        "ENCODE", is_half(out) ? detail::text("to_{}_float", to_string(out)) : "convert_" + memory_type(out));
+    kernels.define("OP", adds ? "+" : "*");
+    kernels.define("IDENTITY", adds ? "((Sum)-0.0f)" : "((Sum)1)");
+    kernels.define("LANES", lanes);
+    kernels.define("VECTOR_LOAD", on_cpu() ? "LOAD_UNALIGNED" : "LOAD_ALIGNED");
+    const bool outgrows_cache = 2 * std::int64_t(builder_.arrays[output_].bytes()) > target_.cache_bytes;
+    kernels.define("VECTOR_STORE", !on_cpu()        ? "STORE_ALIGNED"
+                                   : outgrows_cache ? "STREAM"
+                                                    : "STORE_UNALIGNED");
+    return kernels;
+  }
+
+  PlanBuilder& builder_;
+  const Target& target_;
+  graph::Op op_;
+  ArrayId input_;
+  ArrayId output_;
+  Lines lines_;
+  DType sum_dtype_;
+};
+
+}  // namespace
+
+void add_scan(PlanBuilder& builder, const Target& target, graph::Op op, ArrayId input, ArrayId output,
+              const Lines& lines) {
+  Scan scan{builder, target, op, input, output, lines};
+  if (lines.inner > 1) {
+    scan.columns();
+  } else if (target.style == Target::Style::cpu) {
+    scan.rows_on_cpu();
+  } else {
+    scan.rows_on_gpu();
+  }
+}
+
+}  // namespace clkit::compiler

@@ -1,0 +1,136 @@
+#include "compiler/algorithms/scatter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "compiler/algorithms/sort.hpp"
+#include "compiler/algorithms/tuning.hpp"
+#include "scatter.cl.hpp"
+
+namespace clkit::compiler {
+namespace {
+
+/// Picks the kernels for one scatter, and launches them.
+class Scatter {
+ public:
+  Scatter(PlanBuilder& builder, const Target& target, const ScatterJob& job)
+      : builder_(builder),
+        target_(target),
+        job_(job),
+        dtype_(wrapping_dtype(builder.arrays[job.output].dtype)),
+        columns_(builder.arrays[job.indices].shape.count() == job.lines.count() ? job.lines.inner : 1),
+        target_dtype_(std::in_range<std::uint32_t>(job.extent * columns_) ? DType::uint32 : DType::uint64),
+        kernels_(builder, target, {kernels::scatter}, usual_group_size(target)) {
+    kernels_.define("T", dtype_);
+    kernels_.define("Index", builder.arrays[job.indices].dtype);
+    kernels_.define("Target", target_dtype_);
+    kernels_.define("SHARES_INDICES", columns_ == 1);
+    kernels_.define("IDENTITY", "((T)-0.0f)");
+    kernels_.define("BLOCK", tuning::summation_block);
+    kernels_.define("RUN", tuning::scatter::gpu_run);
+  }
+
+  /// Cores share out the lines. Where updates far outnumber their targets, they share out those too.
+  void on_cpu() {
+    const auto [outer, length, inner] = job_.lines;
+    const std::int64_t width = std::max(parts_of(inner, parts_of(target_.compute_units, outer)),
+                                        std::min(inner, tuning::scatter::cpu_strip));
+    const std::int64_t lines = outer * parts_of(inner, width);
+    const std::int64_t for_accuracy =
+        length / std::max(tuning::scatter::least_part, job_.extent * tuning::scatter::updates_per_element);
+    const std::int64_t for_speed = std::min(
+        {target_.compute_units / lines, length / job_.extent, length * width / tuning::cpu::least_task});
+    const std::int64_t span = parts_of(length, std::max({for_accuracy, for_speed, std::int64_t{1}}));
+    const std::int64_t parts = parts_of(length, span);
+    if (parts == 1) {
+      copy_base();
+      in_order(job_.output, span, width);
+      return;
+    }
+    const ArrayId partial = builder_.scratch(dtype_, parts * output_count());
+    in_order(partial, span, width);
+    kernels_.launch_items("add_parts", {job_.base, partial, job_.output}, {job_.extent * inner, parts},
+                          output_count(), parts);
+  }
+
+  /// A thread walks along each line, unless that would be a long walk.
+  void on_gpu() {
+    const auto [outer, length, inner] = job_.lines;
+    const bool fills_device = outer * inner >= target_.compute_units * std::int64_t{tuning::gpu::group_size};
+    copy_base();
+    if (length <= (fills_device ? tuning::scatter::gpu_long_walk : tuning::scatter::gpu_short_walk)) {
+      in_order(job_.output, length, 1);
+    } else {
+      by_sorting();
+    }
+  }
+
+ private:
+  [[nodiscard]] std::int64_t output_count() const {
+    return job_.lines.outer * job_.extent * job_.lines.inner;
+  }
+
+  void copy_base() { kernels_.launch_items("copy_base", {job_.base, job_.output}, {}, output_count(), 1); }
+
+  void in_order(ArrayId output, std::int64_t span, std::int64_t width) {
+    const auto [outer, length, inner] = job_.lines;
+    kernels_.launch_items("scatter_in_order", {job_.indices, job_.updates, output},
+                          {length, job_.extent, inner, span, width},
+                          outer * parts_of(length, span) * parts_of(inner, width), span * width);
+  }
+
+  void by_sorting() {
+    // Columns with indices of their own count as one longer line.
+    Lines lines{job_.lines.outer, job_.lines.length * columns_, job_.lines.inner / columns_};
+    const std::int64_t extent = job_.extent * columns_;
+    const std::int64_t count = lines.outer * lines.length;
+    const ArrayId unsorted = builder_.scratch(target_dtype_, count);
+    kernels_.launch_items("number_targets", {job_.indices, unsorted}, {job_.extent, columns_}, count, 1);
+
+    ArrayId targets = builder_.scratch(target_dtype_, count);
+    const ArrayId order = builder_.scratch(DType::int64, count);
+    add_sort(builder_, target_,
+             {.input = unsorted,
+              .rows = lines.outer,
+              .length = lines.length,
+              .bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent))),
+              .sorted = targets,
+              .order = order});
+
+    for (ArrayId updates = job_.updates; lines.length > 1;) {
+      const Lines rest{lines.outer, parts_of(lines.length, tuning::scatter::gpu_run), lines.inner};
+      const ArrayId rest_targets = builder_.scratch(target_dtype_, rest.outer * rest.length);
+      const ArrayId rest_updates = builder_.scratch(dtype_, rest.count());
+      const bool is_shuffled = updates == job_.updates;
+      kernels_.launch_items("add_runs", {targets, order, updates, job_.output, rest_targets, rest_updates},
+                            {lines.length, extent, lines.inner, is_shuffled ? 1 : 0}, rest.count(),
+                            tuning::scatter::gpu_run);
+      targets = rest_targets;
+      updates = rest_updates;
+      lines = rest;
+    }
+  }
+
+  PlanBuilder& builder_;
+  const Target& target_;
+  const ScatterJob& job_;
+  DType dtype_;
+  /// The columns of the indices.
+  std::int64_t columns_;
+  DType target_dtype_;
+  Template kernels_;
+};
+
+}  // namespace
+
+void add_scatter(PlanBuilder& builder, const Target& target, const ScatterJob& job) {
+  Scatter scatter{builder, target, job};
+  if (target.style == Target::Style::cpu) {
+    scatter.on_cpu();
+  } else {
+    scatter.on_gpu();
+  }
+}
+
+}  // namespace clkit::compiler

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "compiler/tuning.hpp"
+
+// The measured numbers of the hand-written kernels. Each GPU kernel needs at most 32 KiB of local memory.
+
+namespace clkit::compiler::tuning {
+
+namespace scan {
+/// The longest part of a row on a CPU, and the elements that are added up before they join the running total.
+/// Both bound the rounding error.
+constexpr std::int64_t cpu_part = 1 << 16;
+constexpr int cpu_block = 1024;
+/// The same for columns.
+constexpr std::int64_t most_rows = 1 << 14;
+constexpr int column_block = 128;
+/// The shortest part of a column that is worth another pass.
+constexpr std::int64_t least_rows = 16;
+/// Vectors of columns whose sums a CPU keeps in its first cache.
+constexpr int cpu_strip = 64;
+/// Rows that are loaded before the first is needed. Each divides `column_block`.
+constexpr int cpu_rows_in_flight = 4;
+constexpr int gpu_rows_in_flight = 8;
+/// Elements of a row for each GPU thread. It must be odd.
+constexpr int gpu_items(std::size_t bytes) { return bytes == 8 ? 7 : 15; }
+}  // namespace scan
+
+namespace sort {
+/// The longest rows in which counting each element's rank is fastest.
+constexpr std::int64_t cpu_ranked_row = 256;
+constexpr std::int64_t gpu_ranked_row = 16;
+/// Elements for each thread of a merge sort. It must be odd.
+constexpr int merge_items = 9;
+/// The most threads of a merge sort, whose keys are `bytes` wide.
+constexpr int merge_group(std::size_t bytes) { return bytes == 8 ? 256 : 512; }
+/// Elements whose digits a CPU works out together, in vectors.
+constexpr int cpu_block = 256;
+/// Elements for each thread of a radix pass, which are `bytes` wide.
+constexpr int radix_items(std::size_t bytes) { return bytes == 8 ? 12 : 16; }
+}  // namespace sort
+
+namespace scatter {
+/// A CPU adds into a private copy of the result for this many updates, or this many for each of its elements.
+constexpr std::int64_t least_part = 4096;
+constexpr std::int64_t updates_per_element = 16;
+/// The fewest columns that are worth a task of their own on a CPU.
+constexpr std::int64_t cpu_strip = 64;
+/// Updates that a GPU thread walks through, if the threads are few, and if they fill the device.
+constexpr std::int64_t gpu_short_walk = 32;
+constexpr std::int64_t gpu_long_walk = 1024;
+/// Sorted updates for each GPU thread.
+constexpr int gpu_run = 16;
+}  // namespace scatter
+
+}  // namespace clkit::compiler::tuning
