@@ -28,6 +28,7 @@ clkit_add_library(clkit clkit
   compiler/emit/loops.cpp
   compiler/emit/memory.cpp
   compiler/emit/reductions.cpp
+  compiler/emit/repeat.cpp
   compiler/emit/signature.cpp
   compiler/emit/source_writer.cpp
   compiler/emit/values.cpp
@@ -37,16 +38,15 @@ clkit_add_library(clkit clkit
   compiler/fusion/view_index.cpp
   compiler/index.cpp
   compiler/kernel.cpp
-  compiler/lower.cpp
+  compiler/lowering/lower.cpp
+  compiler/lowering/repeat.cpp
   compiler/plan_builder.cpp
   compiler/schedule/access.cpp
   compiler/schedule/cpu.cpp
   compiler/schedule/gpu.cpp
   compiler/schedule/split.cpp
   compiler/simplify.cpp
-  io/npy.cpp
-  io/npy_header.cpp
-  io/print.cpp
+  runtime/calls.cpp
   runtime/device_state.cpp
   runtime/plan_cache.cpp
   runtime/pool.cpp
@@ -77,7 +77,20 @@ clkit_add_library(clkit clkit
   tensor/trace.cpp
   tensor/tree.cpp
   transforms/arguments.cpp
-  transforms/jit.cpp)
+  transforms/autodiff.cpp
+  transforms/backward.cpp
+  transforms/batch.cpp
+  transforms/closure.cpp
+  transforms/control_flow.cpp
+  transforms/custom.cpp
+  transforms/differentiate.cpp
+  transforms/forward.cpp
+  transforms/jit.cpp
+  transforms/optimizers.cpp
+  transforms/vmap.cpp
+  io/npy.cpp
+  io/npy_header.cpp
+  io/print.cpp)
 target_link_libraries(clkit PUBLIC clkit::cl)
 clkit_embed_kernels(clkit NAMESPACE clkit::kernels
   ../kernels/algorithms/scan_columns.cl

@@ -4,7 +4,7 @@
 
 #include "compiler/algorithms/algorithms.hpp"
 #include "compiler/fusion/fuse.hpp"
-#include "compiler/lower.hpp"
+#include "compiler/lowering/lower.hpp"
 #include "compiler/plan_builder.hpp"
 #include "compiler/schedule/split.hpp"
 #include "compiler/simplify.hpp"
@@ -55,8 +55,11 @@ Plan compile(const graph::Graph& graph, const Target& target, Sizes sizes) {
   for (Stage& stage : fuse(simplified, target)) {
     if (Kernel* kernel = std::get_if<Kernel>(&stage)) {
       add_kernel(builder, std::move(*kernel), target, sizes, Splitting::allowed);
+    } else if (const graph::NodeId id = std::get<graph::NodeId>(stage);
+               simplified[id].kind() == graph::Kind::call) {
+      builder.call(id);
     } else {
-      add_algorithm(builder, simplified, std::get<graph::NodeId>(stage), target);
+      add_algorithm(builder, simplified, id, target);
     }
   }
   Plan plan = std::move(builder).finish(input_count);

@@ -22,6 +22,8 @@ struct Value {
   std::int64_t source = 0;
   /// The loops that a reduction folds.
   NestId nest = 0;
+  /// For `custom` and `repeat`, the node with their details.
+  const graph::Node* node = nullptr;
   /// The variables that it depends on, once Kernel::analyse has run.
   VariableSet variables = 0;
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <clkit/tensor/dtype.hpp>
-
 #include <string>
 #include <vector>
+
+#include "graph/graph.hpp"
 
 namespace clkit::compiler {
 
@@ -32,6 +32,23 @@ struct Launch {
   std::size_t bytes_moved = 0;
 };
 
+/// The length of a loop that runs for as long as its last carried value is true.
+constexpr std::int64_t until_done = -1;
+
+/// A step that the host steers: a `custom_kernel`, a `cond`, or a `scan`. Each function is a plan of its own,
+/// and shares the graph's host numbers. A scan's body takes its operands, which end with the carried values,
+/// and Details::numbers are the place of the first of those, their count, and the host number that holds the
+/// turn.
+struct Call {
+  graph::Node node;
+  /// The launch that it comes before.
+  std::size_t position = 0;
+  std::vector<int> operands;
+  std::vector<graph::Type> operand_types;
+  /// For each result that is used, its number and the buffer that it becomes.
+  std::vector<std::pair<std::int64_t, int>> results;
+};
+
 /// Where an output of the graph ends up. The buffer may be an input, or serve two outputs.
 struct Output {
   int buffer;
@@ -56,8 +73,18 @@ struct Plan {
   /// The bytes of each buffer to allocate. Intermediates whose lives do not overlap share one.
   std::vector<std::size_t> allocations;
   std::vector<Launch> launches;
+  std::vector<Call> calls;
   std::vector<Output> outputs;
   std::vector<IndexCheck> checks;
+
+  /// Gives each Launch, and the number of each call, to its function, in the order in which they run.
+  void for_each_step(const auto& on_launch, const auto& on_call) const {
+    std::size_t call = 0;
+    for (std::size_t position = 0; position <= launches.size(); ++position) {
+      for (; call < calls.size() && calls[call].position == position; ++call) on_call(call);
+      if (position < launches.size()) on_launch(launches[position]);
+    }
+  }
 };
 
 }  // namespace clkit::compiler

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "compiler/simplify.hpp"
+
 namespace clkit::compiler {
 
 PlanBuilder::PlanBuilder(const graph::Graph& graph) : graph_(graph) {
@@ -21,6 +23,9 @@ void PlanBuilder::launch(const std::string& stem, const EmittedKernel& kernel, s
   const auto [entry, is_new] =
       kernel_numbers_.try_emplace(kernel.before + attribute + kernel.text, plan_.kernels.size());
   if (is_new) {
+    for (const std::string& function : kernel.functions) {
+      if (functions_.insert(function).second) plan_.source += function;
+    }
     plan_.kernels.push_back(detail::text("{}_{}", stem, entry->second));
     if (!kernel.before.empty())
       plan_.source += detail::text("\n#undef KERNEL_NUMBER\n#define KERNEL_NUMBER {}\n", entry->second);
@@ -28,6 +33,20 @@ void PlanBuilder::launch(const std::string& stem, const EmittedKernel& kernel, s
                                  kernel.text, kernel.after);
   }
   plan_.launches.push_back({entry->second, groups, group_size, kernel.arguments});
+}
+
+void PlanBuilder::call(graph::NodeId id) {
+  const graph::Node& node = graph_[id];
+  if (node.op == graph::Op::result) {
+    plan_.calls[call_numbers_.at(node.operands[0])].results.emplace_back(node.a, id);
+    return;
+  }
+  call_numbers_[id] = plan_.calls.size();
+  Call& call = plan_.calls.emplace_back(Call{node, plan_.launches.size()});
+  for (const graph::NodeId operand : node.operands) {
+    call.operands.push_back(under_reshape(graph_, operand));
+    call.operand_types.push_back(graph_[operand].type);
+  }
 }
 
 Plan PlanBuilder::finish(int input_count) && {
@@ -44,6 +63,15 @@ Plan PlanBuilder::finish(int input_count) && {
   std::vector<int> buffers(arrays.size(), none);
   for (graph::NodeId id = 0; id < graph_.size(); ++id) {
     if (graph_[id].op == graph::Op::input) buffers[id] = static_cast<int>(graph_[id].a);
+  }
+  // A call brings the memory of its results, and these arrays are not reused.
+  for (Call& call : plan_.calls) {
+    for (const int operand : call.operands) last_uses[operand] = forever;
+    for (auto& [number, array] : call.results) {
+      last_uses[array] = forever;
+      array = buffers[array] = input_count + static_cast<int>(plan_.allocations.size());
+      plan_.allocations.push_back(0);
+    }
   }
   std::multimap<std::size_t, int> idle;
   const auto buffer_of = [&](std::int64_t array) {
@@ -66,6 +94,9 @@ Plan PlanBuilder::finish(int input_count) && {
       if (last_uses[array] == step && buffers[array] >= input_count) ending.insert(buffers[array]);
     }
     for (const int buffer : ending) idle.emplace(plan_.allocations[buffer - input_count], buffer);
+  }
+  for (Call& call : plan_.calls) {
+    for (int& operand : call.operands) operand = buffer_of(operand);
   }
   for (const graph::NodeId output : graph_.outputs)
     plan_.outputs.push_back({buffer_of(output), arrays[output].bytes()});

@@ -21,12 +21,17 @@ class PlanBuilder {
   /// Adds a launch. Its kernel is called `<stem>_<number>`, unless one with the same text exists.
   void launch(const std::string& stem, const EmittedKernel& kernel, std::int64_t groups, int group_size);
 
+  /// Adds the step for a node of Kind::call. Its results follow it.
+  void call(graph::NodeId id);
+
   /// The plan, whose first `input_count` buffers are the graph's inputs.
   Plan finish(int input_count) &&;
 
  private:
   const graph::Graph& graph_;
   Plan plan_;
+  std::set<std::string> functions_;
+  std::unordered_map<graph::NodeId, std::size_t> call_numbers_;
   std::unordered_map<std::string, int> kernel_numbers_;
 };
 

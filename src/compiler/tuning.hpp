@@ -38,6 +38,9 @@ constexpr int max_recomputations = 4;
 /// Instructions an element that a streaming kernel hides behind its memory traffic.
 constexpr double spare_instructions = 16;
 
+/// The most elements that a reduction may have in a branch that runs whether it is taken or not.
+constexpr std::int64_t speculated_elements = 1 << 16;
+
 namespace cpu {
 /// Work-items for each core, so that one that finishes early finds more.
 constexpr std::int64_t tasks_per_core = 8;

@@ -44,14 +44,9 @@ Vars Scan::add_to(Graph& graph) const {
   lean.body = without_dead_nodes(body);
   drop_unread(lean.body, lean.rows, 1 + std::ssize(constants) + std::ssize(carried));
   drop_unread(lean.body, lean.constants, 1);
-  std::vector<Type> results = strong_types(output_types(body));
-  for (Type& stacked : std::span{results}.subspan(carried.size())) {
-    stacked.shape.insert(0, length);
-    check_extents(graph.call, stacked.shape);
-  }
   const Details details{.numbers = {std::ssize(lean.constants), std::ssize(carried)},
                         .graphs = {lean.body},
-                        .results = results};
+                        .results = result_types()};
   return add_call(graph, {.op = Op::scan, .a = length, .b = is_reversed ? 1 : 0, .details = details},
                   joined({lean.constants, carried, lean.rows}));
 }
@@ -61,6 +56,15 @@ std::vector<Type> Scan::body_inputs() const {
   for (Type& row : std::span{types}.last(rows.size())) row.shape.erase(0);
   types.insert(types.begin(), Type{DType::int32});
   return types;
+}
+
+std::vector<Type> Scan::result_types() const {
+  std::vector<Type> results = strong_types(output_types(body));
+  for (Type& stacked : std::span{results}.subspan(carried.size())) {
+    stacked.shape.insert(0, length);
+    check_extents(body.call, stacked.shape);
+  }
+  return results;
 }
 
 WhileLoop WhileLoop::of(const Node& node, const Vars& operands) {

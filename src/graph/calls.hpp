@@ -20,6 +20,7 @@ struct Scan {
   [[nodiscard]] Vars add_to(Graph& graph) const;
   /// The types of the body's inputs.
   [[nodiscard]] std::vector<Type> body_inputs() const;
+  [[nodiscard]] std::vector<Type> result_types() const;
 };
 
 /// Both functions take (constants, carried values). The body runs while any element of the condition holds,

@@ -22,10 +22,7 @@ std::vector<NodeId> replay(Graph& into, const Graph& function, std::span<const V
 }
 
 Vars call(Graph& into, const Graph& function, std::span<const Var> arguments) {
-  const std::vector<NodeId> ids = replay(into, function, arguments);
-  Vars outputs;
-  for (const NodeId output : function.outputs) outputs.emplace_back(into, ids[output]);
-  return outputs;
+  return vars_of(into, entries(replay(into, function, arguments), function.outputs));
 }
 
 Graph make_function(const Graph& parent, std::span<const Type> inputs,

@@ -24,6 +24,23 @@ Vars call(Graph& into, const Graph& function, std::span<const Var> arguments);
 Graph make_function(const Graph& parent, std::span<const Type> inputs,
                     const std::function<Vars(Graph&, const Vars&)>& body);
 
+/// The entries of `values`, which has one for each node of a function, that belong to `ids`.
+template <class T, class Ids>
+std::vector<T> entries(const std::vector<T>& values, const Ids& ids) {
+  std::vector<T> picked;
+  picked.reserve(ids.size());
+  for (const auto id : ids) picked.push_back(values[id]);
+  return picked;
+}
+
+/// The nodes of `graph` with these ids.
+Vars vars_of(Graph& graph, const auto& ids) {
+  Vars vars;
+  vars.reserve(ids.size());
+  for (const NodeId id : ids) vars.emplace_back(graph, id);
+  return vars;
+}
+
 std::vector<Type> types_of(std::span<const Var> vars);
 std::vector<Type> output_types(const Graph& function);
 

@@ -43,6 +43,15 @@ DeviceState::DeviceState(const CLQueue& in_order_queue, int serial)
   queue.context().add_cache(pool);
 }
 
+void DeviceState::launch(const CLKernel& kernel, const NDRange& range, std::span<const KernelArg> arguments) {
+  if (timeline.needs_events()) {
+    timeline.watch(kernel(queue, range, arguments));
+  } else {
+    kernel.launch(queue, range, arguments);
+  }
+  kernels_launched.fetch_add(1, std::memory_order_relaxed);
+}
+
 std::string DeviceState::describe() const {
   return detail::text("Device {} ('{}')", number, queue.device().name());
 }

@@ -13,6 +13,9 @@ struct DeviceState {
 
   explicit DeviceState(const CLQueue& in_order_queue, int serial);
 
+  /// Queues a kernel and counts it.
+  void launch(const CLKernel& kernel, const NDRange& range, std::span<const KernelArg> arguments);
+
   /// Its number among the process's Devices and its name, for messages.
   [[nodiscard]] std::string describe() const;
 

@@ -43,8 +43,16 @@ std::shared_ptr<const Executable> PlanCache::find_or_compile(const graph::Graph&
 
 std::shared_ptr<const Executable> PlanCache::compile(const graph::Graph& graph, compiler::Sizes sizes) {
   const auto executable = std::make_shared<Executable>(compiler::compile(graph, target_, sizes));
-  if (!executable->plan.kernels.empty()) executable->program = program_for(executable->plan);
-  std::string{}.swap(executable->plan.source);
+  compiler::Plan& plan = executable->plan;
+  if (!plan.kernels.empty()) executable->program = program_for(plan.source, build_flags_, plan.kernels);
+  std::string{}.swap(plan.source);
+  for (const compiler::Call& call : plan.calls) {
+    const graph::Details& details = *call.node.details;
+    Callee& callee = executable->callees.emplace_back();
+    for (const graph::Graph& function : details.graphs) callee.functions.push_back(compile(function, sizes));
+    if (details.graphs.empty())
+      callee.program = program_for(details.texts[0], details.texts[1], {&details.text, 1});
+  }
   return executable;
 }
 
@@ -55,13 +63,15 @@ void PlanCache::report(DeviceStats& stats) const {
   stats.plans_evicted = plans_.evictions();
 }
 
-std::shared_ptr<const Program> PlanCache::program_for(const compiler::Plan& plan) {
+std::shared_ptr<const Program> PlanCache::program_for(const std::string& source, const std::string& flags,
+                                                      std::span<const std::string> kernels) {
+  const std::string key = source + '\0' + flags + '\0' + kernels.front();
   const std::scoped_lock building{build_mutex_};
-  if (const auto* known = programs_.find(plan.source)) return *known;
+  if (const auto* known = programs_.find(key)) return *known;
 
-  const CLProgram built = context_.create_program(plan.source, build_flags_);
-  const auto program = std::make_shared<Program>(plan.source);
-  for (const std::string& name : plan.kernels) {
+  const CLProgram built = context_.create_program(source, flags);
+  const auto program = std::make_shared<Program>(source);
+  for (const std::string& name : kernels) {
     program->kernels.push_back(built.kernel(name));
     if (program->kernels.size() <= 8) program->label += (program->label.empty() ? "'" : ", '") + name + "'";
   }
@@ -69,7 +79,7 @@ std::shared_ptr<const Program> PlanCache::program_for(const compiler::Plan& plan
     const std::scoped_lock lock{mutex_};
     ++(built.origin() == ProgramOrigin::source ? programs_built_ : programs_loaded_);
   }
-  return programs_.insert(plan.source, program);
+  return programs_.insert(key, program);
 }
 
 }  // namespace clkit::runtime

@@ -20,11 +20,21 @@ struct Program {
   std::string label;
 };
 
+struct Executable;
+
+/// What a compiler::Call runs: a plan for each of its functions, or the user's kernel.
+struct Callee {
+  std::vector<std::shared_ptr<const Executable>> functions;
+  std::shared_ptr<const Program> program;
+};
+
 /// A plan that is ready to launch. Its source has moved to its program.
 struct Executable {
   compiler::Plan plan;
   /// Null if the plan launches nothing.
   std::shared_ptr<const Program> program;
+  /// One for each of the plan's calls.
+  std::vector<Callee> callees;
 };
 
 /// Compiles graphs for one device, and remembers recent plans and programs.
@@ -42,7 +52,8 @@ class PlanCache {
   void report(DeviceStats& stats) const;
 
  private:
-  std::shared_ptr<const Program> program_for(const compiler::Plan& plan);
+  std::shared_ptr<const Program> program_for(const std::string& source, const std::string& flags,
+                                             std::span<const std::string> kernels);
 
   CLContext context_;
   compiler::Target target_;

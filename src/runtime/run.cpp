@@ -5,12 +5,113 @@
 #include <array>
 #include <memory_resource>
 
+#include "runtime/calls.hpp"
+
 namespace clkit::runtime {
 namespace {
 
 using compiler::Argument;
 
-/// A number as the register type of `dtype`, which is at least 32 bits wide.
+/// One run of a plan.
+class Run {
+ public:
+  Run(const DevicePtr& device, std::string_view call, const Executable& executable,
+      std::span<const StoragePtr> inputs, std::span<const Scalar> scalars, std::pmr::memory_resource& arena)
+      : device_(device),
+        call_(call),
+        executable_(executable),
+        inputs_(inputs),
+        scalars_(scalars),
+        allocated_(&arena),
+        arguments_(&arena) {}
+
+  std::vector<StoragePtr> outputs() {
+    const compiler::Plan& plan = executable_.plan;
+    allocated_.reserve(plan.allocations.size());
+    for (const std::size_t bytes : plan.allocations)
+      allocated_.push_back(std::make_shared<Storage>(device_, call_, bytes));
+
+    before_ = device_->timeline.before_queueing(plan.launches.size() + plan.calls.size());
+    provenance_.program = executable_.program;
+    for (const StoragePtr& input : inputs_) provenance_.inherit(*input);
+    plan.for_each_step([&](const compiler::Launch& each) { launch(each); },
+                       [&](std::size_t number) { call(number); });
+    provenance_.window = device_->timeline.after_queueing(before_, provenance_.program);
+    for (const compiler::IndexCheck& check : plan.checks) {
+      storage(check.buffer)->provenance.window = provenance_.window;
+      provenance_.verdicts.push_back(std::make_shared<Verdict>(check, storage(check.buffer)));
+    }
+
+    std::vector<StoragePtr> outputs;
+    outputs.reserve(plan.outputs.size());
+    for (const auto& [buffer, bytes] : plan.outputs) {
+      const StoragePtr& output = stamped(buffer);
+      // A result must not change with the application's memory.
+      outputs.push_back(output->is_shared() ? output->copy(call_, bytes) : output);
+    }
+    return outputs;
+  }
+
+ private:
+  void launch(const compiler::Launch& launch) {
+    arguments_.clear();
+    arguments_.reserve(launch.arguments.size());
+    for (const auto& [kind, dtype, value] : launch.arguments) {
+      arguments_.push_back(kind == Argument::Kind::buffer   ? storage(value)->buffer()
+                           : kind == Argument::Kind::scalar ? scalar_argument(scalars_[value], dtype)
+                                                            : number_argument(value, dtype));
+    }
+    const NDRange range{WorkSize{launch.groups * launch.group_size}, WorkSize{launch.group_size}};
+    device_->launch(executable_.program->kernels[launch.kernel], range, arguments_);
+  }
+
+  void call(std::size_t number) {
+    const compiler::Call& call = executable_.plan.calls[number];
+    const Callee& callee = executable_.callees[number];
+    if (callee.program) provenance_.program = callee.program;
+    provenance_.window = device_->timeline.after_queueing(before_, executable_.program);
+    std::vector<StoragePtr> operands;
+    operands.reserve(call.operands.size());
+    for (const int buffer : call.operands) operands.push_back(stamped(buffer));
+
+    const std::vector<StoragePtr> results =
+        run_call(device_, call_, call, callee, std::move(operands), scalars_);
+    for (const auto& [result, buffer] : call.results) {
+      provenance_.inherit(*results[result]);
+      allocated_[buffer - executable_.plan.input_count] = results[result];
+    }
+  }
+
+  [[nodiscard]] KernelArg scalar_argument(const Scalar& number, DType dtype) const {
+    if (!number.fits(dtype))
+      throw RangeError(detail::text("{}: {} does not fit {}", call_, to_string(number), to_string(dtype)));
+    return number_argument(number.rounded_to(dtype), dtype);
+  }
+
+  [[nodiscard]] const StoragePtr& storage(std::int64_t buffer) const {
+    const int input_count = executable_.plan.input_count;
+    return buffer < input_count ? inputs_[buffer] : allocated_[buffer - input_count];
+  }
+
+  /// A buffer that leaves the plan, with the doubts that there are about it so far.
+  [[nodiscard]] const StoragePtr& stamped(int buffer) const {
+    if (buffer >= executable_.plan.input_count) storage(buffer)->provenance = provenance_;
+    return storage(buffer);
+  }
+
+  const DevicePtr& device_;
+  std::string_view call_;
+  const Executable& executable_;
+  std::span<const StoragePtr> inputs_;
+  std::span<const Scalar> scalars_;
+  std::pmr::vector<StoragePtr> allocated_;
+  std::pmr::vector<KernelArg> arguments_;
+  std::uint64_t before_ = 0;
+  Provenance provenance_;
+};
+
+}  // namespace
+
 KernelArg number_argument(const Scalar& number, DType dtype) {
   if (dtype == DType::float64) return number.to_double();
   if (is_floating(dtype)) return static_cast<float>(number.to_double());
@@ -20,66 +121,11 @@ KernelArg number_argument(const Scalar& number, DType dtype) {
   return static_cast<std::int32_t>(number.bits());
 }
 
-KernelArg scalar_argument(std::string_view call, const Scalar& number, DType dtype) {
-  if (!number.fits(dtype))
-    throw RangeError(detail::text("{}: {} does not fit {}", call, to_string(number), to_string(dtype)));
-  return number_argument(number.rounded_to(dtype), dtype);
-}
-
-}  // namespace
-
 std::vector<StoragePtr> run(const DevicePtr& device, std::string_view call, const Executable& executable,
                             std::span<const StoragePtr> inputs, std::span<const Scalar> scalars) {
-  const compiler::Plan& plan = executable.plan;
   std::array<std::byte, 2048> scratch;  // a small plan's lists need no heap
   std::pmr::monotonic_buffer_resource arena{scratch.data(), scratch.size()};
-
-  std::pmr::vector<StoragePtr> allocated{&arena};
-  allocated.reserve(plan.allocations.size());
-  for (const std::size_t bytes : plan.allocations)
-    allocated.push_back(std::make_shared<Storage>(device, call, bytes));
-  const auto storage = [&](std::int64_t buffer) -> const StoragePtr& {
-    return buffer < plan.input_count ? inputs[buffer] : allocated[buffer - plan.input_count];
-  };
-
-  Timeline& timeline = device->timeline;
-  const std::uint64_t before = timeline.before_queueing(plan.launches.size());
-  Provenance provenance{.program = executable.program};
-  for (const StoragePtr& input : inputs) provenance.inherit(*input);
-
-  std::pmr::vector<KernelArg> arguments{&arena};
-  for (const compiler::Launch& launch : plan.launches) {
-    arguments.clear();
-    arguments.reserve(launch.arguments.size());
-    for (const auto& [kind, dtype, value] : launch.arguments) {
-      arguments.push_back(kind == Argument::Kind::buffer   ? storage(value)->buffer()
-                          : kind == Argument::Kind::scalar ? scalar_argument(call, scalars[value], dtype)
-                                                           : number_argument(value, dtype));
-    }
-    const CLKernel& kernel = executable.program->kernels[launch.kernel];
-    const NDRange range{WorkSize{launch.groups * launch.group_size}, WorkSize{launch.group_size}};
-    if (timeline.needs_events()) {
-      timeline.watch(kernel(device->queue, range, std::span<const KernelArg>{arguments}));
-    } else {
-      kernel.launch(device->queue, range, std::span<const KernelArg>{arguments});
-    }
-    device->kernels_launched.fetch_add(1, std::memory_order_relaxed);
-  }
-  provenance.window = timeline.after_queueing(before, executable.program);
-  for (const compiler::IndexCheck& check : plan.checks) {
-    storage(check.buffer)->provenance.window = provenance.window;
-    provenance.verdicts.push_back(std::make_shared<Verdict>(check, storage(check.buffer)));
-  }
-
-  std::vector<StoragePtr> outputs;
-  outputs.reserve(plan.outputs.size());
-  for (const auto& [buffer, bytes] : plan.outputs) {
-    StoragePtr output = storage(buffer);
-    if (buffer >= plan.input_count) output->provenance = provenance;
-    // A result must not change with the application's memory.
-    outputs.push_back(output->is_shared() ? output->copy(call, bytes) : std::move(output));
-  }
-  return outputs;
+  return Run{device, call, executable, inputs, scalars, arena}.outputs();
 }
 
 }  // namespace clkit::runtime

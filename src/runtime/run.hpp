@@ -4,6 +4,9 @@
 
 namespace clkit::runtime {
 
+/// A number as the register type of `dtype`, which is at least 32 bits wide.
+KernelArg number_argument(const Scalar& number, DType dtype);
+
 /// Allocates a plan's buffers, queues its launches and returns its outputs. If it throws, nothing has
 /// changed. Errors name `call`.
 std::vector<StoragePtr> run(const DevicePtr& device, std::string_view call, const Executable& executable,

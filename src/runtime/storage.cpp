@@ -23,17 +23,18 @@ std::exception_ptr Verdict::failure() {
 }
 
 void Provenance::inherit(const Storage& input) {
-  // Reading the oldest verdicts bounds the list in a loop that never reads a result, for a rare wait.
-  constexpr std::size_t most_unread = 64;
   if (!inherited) inherited = input.known_failure();
   for (const std::shared_ptr<Verdict>& verdict : input.provenance.verdicts) {
-    if (inherited) return;
-    if (verdict->is_known() || input.provenance.verdicts.size() > most_unread) {
-      inherited = verdict->failure();
-    } else if (std::ranges::count(verdicts, verdict) == 0) {
-      verdicts.push_back(verdict);
-    }
+    if (std::ranges::count(verdicts, verdict) == 0) verdicts.push_back(verdict);
   }
+  // Reading the verdicts bounds the list in a loop that never reads a result, at the price of a rare wait.
+  constexpr std::size_t most_unread = 64;
+  const bool reads_all = verdicts.size() > most_unread;
+  std::erase_if(verdicts, [&](const std::shared_ptr<Verdict>& verdict) {
+    if (!reads_all && !verdict->is_known()) return false;
+    if (!inherited) inherited = verdict->failure();
+    return true;
+  });
 }
 
 void in_pieces(std::size_t bytes, const PieceFunction& function) {
@@ -88,14 +89,23 @@ void Storage::write(std::size_t first, std::span<const std::byte> bytes) {
 
 StoragePtr Storage::copy(std::string_view call, std::size_t bytes) const {
   auto storage = std::make_shared<Storage>(device_, call, bytes);
-  if (bytes == 0) return storage;
+  storage->copy_from(*this, 0, bytes);
+  return storage;
+}
+
+void Storage::copy_from(const Storage& source, std::size_t first, std::size_t bytes) {
+  if (bytes == 0) return;
   Timeline& timeline = device_->timeline;
   const std::uint64_t before = timeline.before_queueing();
-  storage->provenance.inherit(*this);
-  CLEvent copied = buffer().slice(offset_, bytes).copy_to(device_->queue, storage->buffer().slice(0, bytes));
+  provenance.inherit(source);
+  CLEvent copied = source.view(bytes).copy_to(device_->queue, buffer().slice(first, bytes));
   if (timeline.needs_events()) timeline.watch(std::move(copied));
-  storage->provenance.window = timeline.after_queueing(before);
-  return storage;
+  provenance.window = timeline.after_queueing(before);
+}
+
+CLBuffer<std::byte> Storage::view(std::size_t bytes) const {
+  return bytes == 0 ? device_->queue.context().create_buffer<std::byte>(Usage::input_output, 0)
+                    : buffer().slice(offset_, bytes);
 }
 
 void Storage::download(std::string_view call, std::span<std::byte> to, std::size_t first) const {
@@ -137,10 +147,9 @@ std::exception_ptr Storage::known_failure() const {
 }
 
 CLBuffer<std::byte> Storage::share(std::size_t bytes) {
-  if (bytes == 0) return device_->queue.context().create_buffer<std::byte>(Usage::input_output, 0);
-  CLBuffer<std::byte> view = buffer().slice(offset_, bytes);
+  CLBuffer<std::byte> shared = view(bytes);
   if (!is_shared_.exchange(true)) device_->pool->forget(block_.bytes);
-  return view;
+  return shared;
 }
 
 }  // namespace clkit::runtime

@@ -67,6 +67,11 @@ class Storage {
 
   /// New storage from the pool, with the first `bytes` of this as they are at this point of the queue.
   [[nodiscard]] StoragePtr copy(std::string_view call, std::size_t bytes) const;
+  /// Queues a copy of the start of `source` to the bytes from `first` on, while no one else sees this
+  /// storage.
+  void copy_from(const Storage& source, std::size_t first, std::size_t bytes);
+  /// The first `bytes`.
+  [[nodiscard]] CLBuffer<std::byte> view(std::size_t bytes) const;
   /// Waits for the contents, then fills `to` with the bytes from `first` on.
   void download(std::string_view call, std::span<std::byte> to, std::size_t first = 0) const;
   /// Waits for the queue, and throws if the contents are wrong.

@@ -19,6 +19,11 @@ std::vector<graph::Type> types_of(std::string_view call, std::span<const Tensor>
 TracedFunction trace_on(std::string_view call, std::span<const Tensor> like,
                         std::span<const graph::Type> types, const FlatFunction& body);
 
+/// `values` with exactly these dtypes and shapes. A weak one is converted; any other difference is an error,
+/// which calls the values `what`.
+graph::Vars conformed(const graph::Graph& graph, std::string_view what, graph::Vars values,
+                      std::span<const graph::Type> types);
+
 /// Runs or records `transform`, which gets nodes for `arguments` and then for the function's captures.
 Tensors apply_traced(const TracedFunction& function, Tensors arguments, const Transform& transform);
 

@@ -119,6 +119,25 @@ Tensors replay(Capture& capture, const FlatArguments& arguments) {
   return results;
 }
 
+void describe(const runtime::Executable& executable, Explanation& explanation) {
+  const compiler::Plan& plan = executable.plan;
+  if (executable.program) explanation.source += executable.program->source;
+  for (const std::size_t bytes : plan.allocations) explanation.bytes_allocated += bytes;
+  const auto launch = [&](const compiler::Launch& each) {
+    const auto group_size = static_cast<std::size_t>(each.group_size);
+    explanation.launches.push_back(
+        {plan.kernels[each.kernel], each.groups * group_size, group_size, each.bytes_moved});
+  };
+  const auto call = [&](std::size_t number) {
+    const runtime::Callee& callee = executable.callees[number];
+    for (const auto& function : callee.functions) describe(*function, explanation);
+    if (!callee.program) return;
+    explanation.launches.push_back({plan.calls[number].node.details->text});
+    explanation.source += callee.program->source;
+  };
+  plan.for_each_step(launch, call);
+}
+
 bool is_traced(const Tensor& tensor) {
   return std::holds_alternative<TensorState::Traced>(TensorAccess::open(tensor, jit_call)->content(jit_call));
 }
@@ -177,14 +196,8 @@ JitCache::Results JitCache::run(const Call& call) const {
 
 Explanation JitCache::explain(const Call& call) const {
   const std::shared_ptr<Capture> capture = state_->capture_for(call);
-  const auto& [plan, program] = capture->executable(call.arguments);
-  Explanation explanation{.source = program ? program->source : ""};
-  for (const std::size_t bytes : plan.allocations) explanation.bytes_allocated += bytes;
-  for (const compiler::Launch& launch : plan.launches) {
-    const auto group_size = static_cast<std::size_t>(launch.group_size);
-    explanation.launches.push_back(
-        {plan.kernels[launch.kernel], launch.groups * group_size, group_size, launch.bytes_moved});
-  }
+  Explanation explanation;
+  describe(capture->executable(call.arguments), explanation);
   return explanation;
 }
 

@@ -88,6 +88,9 @@ class ResultShape {
   /// A result with these leaves.
   [[nodiscard]] Result with(std::span<const Tensor> leaves) const { return give(leaves); }
 
+  /// The structure, with empty leaves.
+  [[nodiscard]] Flat structure() const { return flatten(*skeleton_); }
+
   /// `function` on arguments like these, as a FlatFunction that refers to them and to this object.
   template <class F, class... Args>
   FlatFunction record(F& function, const Args&... arguments) {

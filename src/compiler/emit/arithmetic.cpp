@@ -114,6 +114,32 @@ Ref Arithmetic::cast(const Ref& x, DType dtype) {
   return narrow(converted, dtype, x.lanes, x.depth);
 }
 
+Ref Arithmetic::custom(const std::string& expression, std::span<const Ref> operands) {
+  const DType dtype = operands[0].dtype;
+  const std::string type = register_type(dtype);
+  const auto listed = [&](const auto& item) {
+    std::string list;
+    for (std::size_t i = 0; i < operands.size(); ++i) list += (i > 0 ? ", " : "") + item(i);
+    return list;
+  };
+  const std::string definition =
+      text("({}) {{\n  typedef {} T;\n  return ({});\n}}\n",
+           listed([&](std::size_t i) { return type + ' ' + "xyzw"[i]; }), type, expression);
+  const std::string name = text("custom_{:x}", std::hash<std::string>{}(definition));
+  functions_.insert(text("\nstatic {} {}{}", type, name, definition));
+
+  const int lanes = std::ranges::max(operands, {}, &Ref::lanes).lanes;
+  std::string calls;
+  for (int lane = 0; lane < lanes; ++lane) {
+    calls += text("{}{}({})", lane > 0 ? ", " : "", name,
+                  listed([&](std::size_t i) { return lane_of(operands[i], lane).text; }));
+  }
+  const std::string result = text("({})({})", register_type(dtype, lanes), calls);
+  if (dtype == DType::boolean)
+    return cast(writer_.define(DType::int32, lanes, depth_of(operands), result), dtype);
+  return narrow(result, dtype, lanes, depth_of(operands));
+}
+
 Ref Arithmetic::bitcast(const Ref& x, DType dtype) {
   return decode(text("as_{}({})", memory_type(dtype, x.lanes), encode(x)), dtype, x.lanes, x.depth);
 }

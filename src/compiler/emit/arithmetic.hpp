@@ -27,6 +27,8 @@ class Arithmetic {
   /// Any elementwise primitive whose result has `dtype`.
   Ref apply(graph::Op op, DType dtype, std::vector<Ref> operands);
   Ref cast(const Ref& x, DType dtype);
+  /// The user's expression of `x`, `y`, `z` and `w`. It is written for scalars, so each lane calls it.
+  Ref custom(const std::string& expression, std::span<const Ref> operands);
   /// `x` in every lane, if it is a scalar.
   Ref splat(const Ref& x, int lanes);
 
@@ -34,6 +36,9 @@ class Arithmetic {
   Ref decode(const std::string& bits, DType dtype, int lanes, int depth);
   /// `x` as an expression of its memory type.
   std::string encode(const Ref& x);
+
+  /// The functions that `custom` has called.
+  [[nodiscard]] const std::set<std::string>& functions() const { return functions_; }
 
  private:
   Ref bitcast(const Ref& x, DType dtype);
@@ -43,6 +48,7 @@ class Arithmetic {
 
   SourceWriter& writer_;
   HelperTypes& helpers_;
+  std::set<std::string> functions_;
 };
 
 }  // namespace clkit::compiler

@@ -18,9 +18,12 @@ struct EmittedKernel {
   /// program.
   std::string before;
   std::string after;
+  /// Functions that it calls, other than those of kernels/.
+  std::set<std::string> functions;
 };
 
-/// Writes a scheduled kernel. Its parts are in loops.cpp, reductions.cpp, values.cpp and memory.cpp.
+/// Writes a scheduled kernel. Its parts are in loops.cpp, reductions.cpp, values.cpp, memory.cpp and
+/// repeat.cpp.
 class Emitter {
  public:
   Emitter(const Kernel& kernel, const Schedule& schedule, const Target& target, Sizes sizes,
@@ -101,6 +104,12 @@ class Emitter {
   Ref atom(AtomId id, const Copies& copies, Lane lane);
   Ref define_index(int lanes, int depth, const std::string& expression);
   [[nodiscard]] static std::string key(char kind, int id, VariableSet variables, const Copies& copies);
+
+  // repeat.cpp: the user's loops. A list of Refs has one entry for each vector that goes through them.
+  using Refs = std::vector<Ref>;
+  Ref repeated(const Value& result, const Copies& copies);
+  std::vector<Refs> emit_repeat(const graph::Node& loop, std::vector<Refs> operands, int lanes);
+  std::vector<Refs> emit_step(const graph::Graph& step, const std::vector<Refs>& inputs, int lanes);
 
   // memory.cpp: loads and stores.
   Ref load(const Value& value, const Copies& copies);

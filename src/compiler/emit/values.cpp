@@ -18,10 +18,12 @@ Ref Emitter::value(ValueId id, const Copies& copies) {
     if (value.op == Op::constant) return literal(Scalar::from_bits(value.dtype, value.source), value.dtype);
     if (value.op == Op::iota) return arithmetic_.cast(index(value.index, copies, all_lanes), value.dtype);
     if (value.is_reduction()) return unrolled_reduction(value, copies);
+    if (value.op == Op::repeated) return repeated(value, copies);
     std::vector<Ref> operands;
     operands.reserve(value.operands.size());
     for (const ValueId operand : value.operands) operands.push_back(this->value(operand, copies));
     if (graph::info(value.op).kind == graph::Kind::view) return operands[0];
+    if (value.op == Op::custom) return arithmetic_.custom(value.node->details->text, operands);
     return arithmetic_.apply(value.op, value.dtype, std::move(operands));
   };
   return writer_.remember(std::move(name), compute());

@@ -115,6 +115,7 @@ class Fuser {
   // Deciding
 
   bool should_compute(NodeId id, std::span<const Request> requests) {
+    if (graph_[id].op == Op::repeat) return true;  // it has several values, so only its results can be stored
     if (!std::ranges::all_of(requests, [&](const Request& request) { return has_room(id, request.draft); })) {
       return false;
     }
@@ -177,7 +178,8 @@ class Fuser {
 
   [[nodiscard]] bool has_room(NodeId id, DraftId in) const {
     const Draft& draft = drafts_[in];
-    const int new_streams = graph_[id].operands.size() - 1;
+    const Node& node = graph_[id];
+    const int new_streams = (node.op == Op::repeated ? graph_[node.operands[0]] : node).operands.size() - 1;
     const bool needs_loops = graph_[id].kind() == Kind::reduction;
     const auto loops = needs_loops ? reduced_extents(id).size() * (requests_[id].size() + 1) : 0;
     // Views get more room, since storing a broadcast would be far worse than storing its operand.
@@ -261,7 +263,7 @@ class Fuser {
   void compute(NodeId id, const Request& place) {
     const Node& node = graph_[id];
     const Index index = value_of(place).index;
-    Value value{.op = node.op, .dtype = node.type.dtype, .source = node.a};
+    Value value{.op = node.op, .dtype = node.type.dtype, .source = node.a, .node = &node};
     if (node.op == Op::input) {
       value.source = id;
       value.index = index;

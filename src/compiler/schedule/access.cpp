@@ -126,6 +126,11 @@ AccessPattern access_pattern(const Kernel& kernel, int vector_width) {
   }
   for (const Pass& pass : kernel.passes)
     pattern.reductions = std::max(pattern.reductions, static_cast<int>(pass.reductions.size()));
+  for (const ValueId id : kernel.live) {
+    const Value& value = kernel.values[id];
+    if (value.op == graph::Op::repeat)
+      pattern.turns += value.node->a < 0 ? 100 : static_cast<double>(value.node->a);
+  }
   pattern.can_split = kernel.passes.size() == 1 && pattern.reductions > 0;
   return pattern;
 }

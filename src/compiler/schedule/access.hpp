@@ -22,6 +22,8 @@ struct AccessPattern {
   double instructions = 0;
   /// The most reductions in one pass.
   int reductions = 0;
+  /// The turns of the user's loops in it, for each element. Each turn waits for the last.
+  double turns = 0;
   /// One pass, which blocks can share.
   bool can_split = false;
 };

@@ -44,6 +44,7 @@ Schedule cpu_schedule(const Kernel& kernel, const Target& target, Splitting spli
   const AccessPattern pattern = access_pattern(kernel, target.vector_width);
   Schedule schedule = base_schedule(kernel, pattern, target.vector_width);
   if (!kernel.passes.empty()) tile_cpu_registers(schedule, kernel, pattern, target);
+  if (pattern.turns > 0 && pattern.row_lanes) unroll(schedule, kernel, *pattern.row_lanes, cpu::accumulators);
   const bool transposes = pattern.transposed && kernel.passes.empty();
   if (transposes) unroll(schedule, kernel, *pattern.transposed, schedule[*pattern.row_lanes].lanes);
   schedule.streams_stores = stored_bytes(kernel) >= target.cache_bytes / 2;
@@ -53,8 +54,8 @@ Schedule cpu_schedule(const Kernel& kernel, const Target& target, Splitting spli
     cover_nest(schedule, kernel, pass.nest, 1);
     row_length = std::max(row_length, kernel.count(pass.nest));
   }
-  const double work =
-      static_cast<double>(kernel.count(Kernel::rows) * row_length) * (1 + pattern.instructions / 8);
+  const double work = static_cast<double>(kernel.count(Kernel::rows) * row_length) *
+                      (1 + pattern.instructions / 8 + pattern.turns);
   const auto most_tasks = static_cast<double>(cpu::tasks_per_core * target.compute_units);
   std::int64_t tasks = static_cast<std::int64_t>(std::clamp(work / cpu::least_task, 1.0, most_tasks));
 
