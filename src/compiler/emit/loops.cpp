@@ -63,7 +63,10 @@ EmittedKernel Emitter::run() {
   }
   emit_stores(row_stores, set_of(rows));
   for (const AtomId row : rows) close_loop(row);
-  return {text("({}) {{\n{}}}\n", signature_.parameters(), writer_.text()), signature_.arguments(),
+  return {text("({}) {{\n{}}}\n", signature_.parameters(), writer_.text()),
+          signature_.arguments(),
+          {},
+          {},
           arithmetic_.functions()};
 }
 

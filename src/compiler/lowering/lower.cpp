@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "compiler/algorithms/algorithms.hpp"
 #include "compiler/lowering/repeat.hpp"
 #include "compiler/tuning.hpp"
 #include "graph/elementwise.hpp"
@@ -95,8 +96,9 @@ class Lowering {
         ids[id] = ids[node.operands[0]];
         if (node.op == Op::checked) check(node, {into_, ids[node.operands[1]]});
       } else {
-        ids[id] =
-            node.op == Op::input && arguments ? (*arguments)[node.a].id() : into_.add(node.renumbered(ids));
+        ids[id] = node.op == Op::input && arguments
+                      ? (*arguments)[node.a].id()
+                      : into_.add(with_lean_operands(into_, node.renumbered(ids)));
       }
     }
     return vars_of(into_, graph::entries(ids, live.outputs));
