@@ -206,12 +206,6 @@ TEST_CASE_FIXTURE(OnDevice, "a rectangle that leaves its row or the buffer is re
               "4 values");
 }
 
-TEST_CASE_FIXTURE(OnDevice, "a kernel scales a buffer") {
-  const auto buffer = upload(Floats{1, 2, 3});
-  shared_kernel("scale")(queue, {3}, buffer, 2.0F).wait();
-  CHECK(buffer.read(queue) == Floats{2, 4, 6});
-}
-
 TEST_SUITE_END();
 
 }  // namespace

@@ -57,7 +57,8 @@ struct Faults {
 
   /// These report the other byte order. Kernels still compute in the real one.
   std::vector<cl_device_id> big_endian_devices{};
-  bool poses_as_discrete_gpu = false;
+  /// These report that they are GPUs with memory of their own.
+  std::vector<cl_device_id> discrete_gpus{};
   bool hides_fp64 = false;
   bool hides_images = false;
   /// Reported for devices and kernels, and enforced at a launch.

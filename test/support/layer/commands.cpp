@@ -27,16 +27,15 @@ cl_int transfer(cl_command_queue queue, cl_mem memory, cl_bool blocking, std::si
                 Rest... rest) {
   const cl_int code = enqueue<Call>(queue, memory, blocking, offset, size, rest...);
   if (code != CL_SUCCESS) return code;
-  ++(Locked {} -> counts.*Calls);
-  Locked {
-  } -> counts.*Bytes += size;
+  ++(locked()->counts.*Calls);
+  locked()->counts.*Bytes += size;
   return blocking == CL_FALSE ? code : after_wait(queue, code);
 }
 
 cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem* memories, cl_mem_migration_flags flags,
                cl_uint wait_count, const cl_event* waits, cl_event* event) {
   for (cl_uint i = 0; i < count; ++i) {
-    if (!Locked {} -> commit(memories[i])) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    if (!locked()->commit(memories[i])) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   }
   return enqueue<&cl_icd_dispatch::clEnqueueMigrateMemObjects>(queue, count, memories, flags, wait_count,
                                                                waits, event);
@@ -45,8 +44,7 @@ cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem* memories, cl
 cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
   cl_mem memory = nullptr;
   if (value && size == sizeof(cl_mem)) std::memcpy(static_cast<void*>(&memory), value, size);
-  Locked {
-  } -> kernel_memories[kernel][index] = memory;
+  locked()->kernel_memories[kernel][index] = memory;
   return next->clSetKernelArg(kernel, index, size, value);
 }
 
@@ -85,7 +83,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
 }
 
 cl_int event_info(cl_event event, cl_event_info name, std::size_t room, void* out, std::size_t* out_size) {
-  if (name != CL_EVENT_COMMAND_EXECUTION_STATUS || !Locked {} -> failed_events.contains(event)) {
+  if (name != CL_EVENT_COMMAND_EXECUTION_STATUS || !locked()->failed_events.contains(event)) {
     return next->clGetEventInfo(event, name, room, out, out_size);
   }
   const cl_int status = CL_OUT_OF_RESOURCES;
@@ -93,11 +91,10 @@ cl_int event_info(cl_event event, cl_event_info name, std::size_t room, void* ou
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
-  ++Locked {
-  } -> counts.waits;
+  ++locked()->counts.waits;
   cl_int code = next->clWaitForEvents(count, events);
   for (cl_uint i = 0; i < count; ++i) {
-    if (Locked {} -> failed_events.contains(events[i])) code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (locked()->failed_events.contains(events[i])) code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     cl_command_queue queue = nullptr;
     next->clGetEventInfo(events[i], CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue),
                          static_cast<void*>(&queue), nullptr);
@@ -107,16 +104,13 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
 }
 
 cl_int finish(cl_command_queue queue) {
-  ++Locked {
-  } -> counts.waits;
-  Locked {
-  } -> bytes_being_freed = 0;
+  ++locked()->counts.waits;
+  locked()->bytes_being_freed = 0;
   return after_wait(queue, next->clFinish(queue));
 }
 
 cl_int flush(cl_command_queue queue) {
-  ++Locked {
-  } -> counts.flushes;
+  ++locked()->counts.flushes;
   return next->clFlush(queue);
 }
 

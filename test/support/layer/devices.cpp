@@ -19,7 +19,7 @@ std::optional<std::string> false_property(const Faults& faults, cl_device_id dev
   const auto limit = [&](std::optional<std::size_t> value) {
     return when(value.has_value(), value.value_or(0));
   };
-  const bool is_gpu = faults.poses_as_discrete_gpu || poses_as_large_gpu();
+  const bool is_gpu = std::ranges::count(faults.discrete_gpus, device) > 0 || poses_as_large_gpu();
   switch (name) {
     case CL_DEVICE_MAX_COMPUTE_UNITS:
       return when(poses_as_large_gpu(), cl_uint{large_gpu_compute_units});
@@ -48,13 +48,12 @@ std::optional<std::string> false_property(const Faults& faults, cl_device_id dev
 
 cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, void* out,
                    std::size_t* out_size) {
-  if (const auto value = false_property(Locked {} -> faults, device, name)) {
-    ++Locked {
-    } -> counts.faults_fired;
+  if (const auto value = false_property(locked()->faults, device, name)) {
+    ++locked()->counts.faults_fired;
     return answer(value->data(), value->size(), room, out, out_size);
   }
   const cl_int code = next->clGetDeviceInfo(device, name, room, out, out_size);
-  if (code == CL_SUCCESS && out && name == CL_DEVICE_EXTENSIONS && Locked {} -> faults.hides_fp64) {
+  if (code == CL_SUCCESS && out && name == CL_DEVICE_EXTENSIONS && locked()->faults.hides_fp64) {
     constexpr std::string_view fp64 = "cl_khr_fp64";
     if (char* const found = std::strstr(static_cast<char*>(out), "cl_khr_fp64"))
       std::fill_n(found, fp64.size(), ' ');
@@ -65,8 +64,7 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
 cl_int work_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
                        std::size_t room, void* out, std::size_t* out_size) {
   const cl_int code = next->clGetKernelWorkGroupInfo(kernel, device, name, room, out, out_size);
-  const auto limit = Locked {
-  } -> faults.max_work_group_size;
+  const auto limit = locked()->faults.max_work_group_size;
   if (code == CL_SUCCESS && out && limit && name == CL_KERNEL_WORK_GROUP_SIZE) {
     auto& size = *static_cast<std::size_t*>(out);
     size = std::min(size, *limit);

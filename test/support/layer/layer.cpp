@@ -63,8 +63,7 @@ void set_faults(const Faults& faults) {
   state->failed_queues.clear();
 }
 
-DriverCounts driver_counts() {
-  return layer::Locked { } -> counts; }
+DriverCounts driver_counts() { return layer::locked()->counts; }
 
 bool poses_as_large_gpu() { return std::getenv("CLKIT_TEST_AS_GPU") != nullptr; }
 

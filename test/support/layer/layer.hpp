@@ -50,6 +50,8 @@ class Locked {
   std::lock_guard<std::mutex> lock_;
 };
 
+inline Locked locked() { return {}; }
+
 /// Answers a query in the driver's place.
 cl_int answer(const void* value, std::size_t size, std::size_t room, void* out, std::size_t* out_size);
 

@@ -55,8 +55,7 @@ std::byte* try_map(cl_mem memory, const cl_event* event, cl_int* out_code, Map m
 void* map_buffer(cl_command_queue queue, cl_mem memory, cl_bool blocking, cl_map_flags flags,
                  std::size_t offset, std::size_t size, cl_uint wait_count, const cl_event* waits,
                  cl_event* event, cl_int* out_code) {
-  std::byte* const shadowed = Locked {
-  } -> memories.at(memory).shadowed;
+  std::byte* const shadowed = locked()->memories.at(memory).shadowed;
   std::byte* const real = try_map(memory, event, out_code, [&](cl_int* code) {
     return next->clEnqueueMapBuffer(queue, memory, shadowed ? CL_TRUE : blocking, flags, offset, size,
                                     wait_count, waits, event, code);
@@ -68,8 +67,7 @@ void* map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_f
                 const std::size_t* origin, const std::size_t* region, std::size_t* row_pitch,
                 std::size_t* slice_pitch, cl_uint wait_count, const cl_event* waits, cl_event* event,
                 cl_int* out_code) {
-  const std::size_t padding = Locked {
-  } -> faults.image_row_padding;
+  const std::size_t padding = locked()->faults.image_row_padding;
   std::byte* const real = try_map(image, event, out_code, [&](cl_int* code) {
     return next->clEnqueueMapImage(queue, image, padding > 0 ? CL_TRUE : blocking, flags, origin, region,
                                    row_pitch, slice_pitch, wait_count, waits, event, code);

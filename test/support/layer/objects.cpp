@@ -8,8 +8,7 @@ namespace {
 template <auto Call, class Handle, class... Args>
 Handle create(Args... arguments) {
   Handle handle = (next->*Call)(arguments...);
-  if (handle) ++Locked {
-    } -> counts.live_handles;
+  if (handle) ++locked()->counts.live_handles;
   return handle;
 }
 
@@ -74,11 +73,11 @@ cl_mem allocate(std::byte* shadowed, cl_int* code, Create create_in_driver) {
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host, cl_int* code) {
-  const bool shadows = (flags & CL_MEM_USE_HOST_PTR) != 0 && Locked {
-  } -> faults.shadows_host_memory;
+  const bool shadows = (flags & CL_MEM_USE_HOST_PTR) != 0 && locked()->faults.shadows_host_memory;
   if (shadows) {
     flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
-    ++Locked { } -> counts.faults_fired; }
+    ++locked()->counts.faults_fired;
+  }
   return allocate(shadows ? static_cast<std::byte*>(host) : nullptr, code,
                   [&] { return next->clCreateBuffer(context, flags, size, host, code); });
 }
@@ -115,14 +114,13 @@ cl_int create_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_u
   cl_uint created = 0;
   const cl_int code = next->clCreateKernelsInProgram(program, room, kernels, &created);
   if (count) *count = created;
-  if (code == CL_SUCCESS && kernels) Locked {
-    } -> counts.live_handles += created;
+  if (code == CL_SUCCESS && kernels) locked()->counts.live_handles += created;
   return code;
 }
 
 template <auto Call, std::size_t DriverCounts::* Count, class... Args>
 cl_program create_program(Args... arguments) {
-  ++(Locked {} -> counts.*Count);
+  ++(locked()->counts.*Count);
   return create<Call, cl_program>(arguments...);
 }
 

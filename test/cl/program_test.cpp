@@ -1,0 +1,162 @@
+#include <fstream>
+
+#include "cl/fixture.hpp"
+
+namespace clkit::test {
+namespace {
+
+TEST_SUITE_BEGIN("program");
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view answer_source = "kernel void answer(global int* to) { *to = ANSWER; }";
+
+struct WithCache : OnDevice {
+  TemporaryFolder folder;
+  fs::path cache = folder.path() / "cache";
+  ScopedVariable variable{"CLKIT_CACHE_DIR", cache.string()};
+
+  int answer_of(const CLProgram& program) const {
+    const auto out = upload(Ints(1));
+    program.kernel("answer")(queue, {1}, out);
+    return out.read(queue)[0];
+  }
+
+  ProgramOrigin build_and_run(const BuildOptions& options = {.macros = {{"ANSWER", "42"}}}) const {
+    const CLProgram program = context.create_program(answer_source, options);
+    CHECK(answer_of(program) == 42);
+    return program.origin();
+  }
+
+  std::vector<fs::path> entries() const {
+    return fs::exists(cache) ? std::vector<fs::path>(fs::directory_iterator{cache}, {})
+                             : std::vector<fs::path>{};
+  }
+};
+
+TEST_CASE_FIXTURE(WithCache, "a build error holds the compiler's log, with the right file and line") {
+  folder.write("inactive.h", "\n\n\n");
+  const auto file = folder.write("broken \"one\".cl",
+                                 "/* a\n comment */\n#if 0\n#include \"inactive.h\"\n#endif\n"
+                                 "kernel void k() { no_such_name; }\n");
+  CHECK_ERROR(context.load_program(file, {.macros = {{"A"}}}), BuildError, "no_such_name",
+              "broken \"one\".cl:6");
+  CHECK_ERROR(context.create_program("kernel void k() {}", "-no-such-flag"), BuildError, "-no-such-flag");
+  CHECK_ERROR(context.load_program(folder.path() / "missing.cl"), Error, "missing.cl");
+  CHECK(entries().empty());
+}
+
+TEST_CASE_FIXTURE(WithCache, "a missing kernel is reported with the names that exist") {
+  const CLProgram program =
+      context.create_program("kernel void b() {} kernel void a() {}", {.cache = DiskCache::off});
+  CHECK(program.kernel_names() == std::vector<std::string>{"a", "b"});
+  CHECK(program.kernel("b").name() == "b");
+  CHECK_ERROR(program.kernel("c"), Error, "'c'", "a, b");
+}
+
+TEST_CASE_FIXTURE(WithCache, "includes are found beside the file and in folders of any name") {
+  folder.write("it's a -D \"folder\"/once.h",
+               "#pragma once\nint forty(void) { return 40; } // no line break");
+  folder.write("src/a.h", "#ifndef A\n#define A 1\n#include \"b.h\"\n#endif\n");
+  folder.write("src/b.h", "#ifndef B\n#define B /* over\n two lines */ 1\n#include \"a.h\"\n#endif\n");
+  folder.write("src/bad.h", "*/ #error this file is never included\n");
+  const auto file =
+      folder.write("src/main.cl",
+                   "\xEF\xBB\xBF#include <once.h>\r\n  #  include \"once.h\" /* again,\n and */\n"
+                   "/*\n#include \"bad.h\"\n*/\n#include \"a.h\"\nconstant char text[] = \"// /*\";\n"
+                   "kernel void answer(global int* to) { *to = forty() + A + B + SUM + sizeof text; }");
+  const BuildOptions options{.macros = {{"SUM", "(1 + 2) * sizeof \"a b\""}},
+                             .include_folders = {folder.path() / "it's a -D \"folder\""}};
+  CHECK(answer_of(context.load_program(file, options)) == 40 + 2 + 12 + 6);
+  CHECK_ERROR(context.load_program(folder.write("loop.cl", "#include \"loop.cl\"\n")), BuildError,
+              "without end");
+}
+
+TEST_CASE_FIXTURE(WithCache, "a macro cannot reach into the source") {
+  for (const Macro& macro :
+       std::vector<Macro>{{"A B"}, {""}, {"1A"}, {"A", "1\n#error"}, {"A", "1 \\ "}, {"A", "1 /*"}}) {
+    const FaultScope counts;
+    CHECK_ERROR(context.create_program("", {.macros = {macro}}), BuildError, "macro", macro.name);
+    CHECK(driver_counts().source_builds == 0);
+  }
+}
+
+TEST_CASE_FIXTURE(WithCache,
+                  "a program from the disk cache needs no source build, and still checks its calls") {
+  CHECK(build_and_run() == ProgramOrigin::source);
+  const FaultScope counts;
+  CHECK(build_and_run() == ProgramOrigin::disk_cache);
+  const CLProgram program = context.create_program(answer_source, {.macros = {{"ANSWER", "42"}}});
+  CHECK(driver_counts().source_builds == 0);
+  CHECK_ERROR(program.kernel("answer")(queue, {1}, upload(Floats(1))), TypeError, "'to'", "global int*");
+}
+
+TEST_CASE_FIXTURE(WithCache, "a changed flag, driver or included file is built again") {
+  build_and_run();
+  CHECK(build_and_run({.flags = "-cl-mad-enable", .macros = {{"ANSWER", "42"}}}) == ProgramOrigin::source);
+  {
+    const OnFaultyDevice updated{{.driver_version = "99.0"}};
+    CHECK(updated.context.create_program(answer_source, {.macros = {{"ANSWER", "42"}}}).origin() ==
+          ProgramOrigin::source);
+  }
+  const std::string source = "#include \"answer.h\"\n" + std::string{answer_source};
+  for (const int answer : {1, 2}) {
+    folder.write("answer.h", "#define ANSWER " + std::to_string(answer));
+    CHECK(answer_of(context.create_program(source, {.include_folders = {folder.path()}})) == answer);
+  }
+  CHECK(entries().size() == 5);
+}
+
+TEST_CASE_FIXTURE(WithCache,
+                  "a program is not cached if that is off, or if the driver finds one of its includes") {
+  build_and_run({.macros = {{"ANSWER", "42"}}, .cache = DiskCache::off});
+  folder.write("answer.h", "#define ANSWER 7");
+  CHECK(answer_of(context.create_program("#include \"answer.h\"\n" + std::string{answer_source},
+                                         "-I " + folder.path().string())) == 7);
+  CHECK(entries().empty());
+}
+
+TEST_CASE_FIXTURE(WithCache, "a damaged entry never reaches the driver, and is replaced") {
+  build_and_run();
+  const fs::path entry = entries().at(0);
+  const auto flip_last_byte = [&] {
+    std::fstream file{entry, std::ios::in | std::ios::out | std::ios::binary};
+    const int last = file.seekg(-1, std::ios::end).get();
+    file.seekp(-1, std::ios::end).put(static_cast<char>(last ^ 1));
+  };
+  const std::vector<std::function<void()>> damages{[&] { fs::resize_file(entry, fs::file_size(entry) - 1); },
+                                                   [&] { fs::resize_file(entry, 3); }, flip_last_byte};
+  for (const auto& damage : damages) {
+    damage();
+    const FaultScope counts;
+    CHECK(build_and_run() == ProgramOrigin::source);
+    CHECK(driver_counts().binary_loads == 0);
+  }
+  CHECK(build_and_run() == ProgramOrigin::disk_cache);
+  const FaultScope faults{{.build = {.nth = 1, .code = CL_INVALID_BINARY}}};
+  CHECK(build_and_run() == ProgramOrigin::source);
+  CHECK(driver_counts().faults_fired == 1);
+}
+
+TEST_CASE_FIXTURE(WithCache, "a cache folder that cannot be written costs nothing but the build") {
+  // Permissions do not stop root, but a file in the folder's place does.
+  folder.write("cache", "");
+  CHECK(build_and_run() == ProgramOrigin::source);
+  CHECK(build_and_run() == ProgramOrigin::source);
+}
+
+TEST_CASE("the cache folder follows the environment") {
+  const ScopedVariable home{"HOME", "/home/someone"};
+  const ScopedVariable no_choice{"CLKIT_CACHE_DIR", std::nullopt};
+  const ScopedVariable relative{"XDG_CACHE_HOME", "relative"};
+  CHECK(cache_folder() == "/home/someone/.cache/clkit");
+  const ScopedVariable xdg{"XDG_CACHE_HOME", "/caches"};
+  CHECK(cache_folder() == "/caches/clkit");
+  const ScopedVariable off{"CLKIT_CACHE_DIR", ""};
+  CHECK(!cache_folder());
+}
+
+TEST_SUITE_END();
+
+}  // namespace
+}  // namespace clkit::test
