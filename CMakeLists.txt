@@ -12,6 +12,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(tools)
 include(cmake/clkitInstall.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -5,3 +5,23 @@ clkit_add_sample(quickstart LIBRARIES clkit::clkit
 clkit_embed_kernels(quickstart quickstart.cl)
 clkit_add_run(sample_quickstart_files PRINTS "agrees with NumPy"
   COMMAND "${CLKIT_PYTHON}" "${PROJECT_SOURCE_DIR}/test/check_quickstart.py" $<TARGET_FILE:quickstart>)
+
+clkit_add_sample(buffers LIBRARIES clkit::cl OCLGRIND
+  PRINTS "written: 0 3 4 0 0 0 9 9" "rectangle: 2 3 6 7" "later: 5 6 7" "outside a buffer of 8")
+clkit_add_sample(kernels LIBRARIES clkit::cl OCLGRIND
+  PRINTS "sums: 100 260" "expected global float., got CLBuffer<int>")
+clkit_add_sample(mapping LIBRARIES clkit::cl OCLGRIND PRINTS "sum: 10100" "mapped for reading" "mine: 2 4 6")
+clkit_add_sample(byte_order LIBRARIES clkit::cl PRINTS "values: 42 256")
+clkit_add_sample(adopt LIBRARIES clkit::cl PRINTS "values: 1.5 2.5 3.5")
+
+find_package(PNG)
+if(PNG_FOUND)
+  clkit_add_sample(image_blur LIBRARIES clkit::cl PNG::PNG OCLGRIND
+    PRINTS "red across the edge: 255 204 153 102 51 0" "saved blurred.png")
+endif()
+
+find_path(CLKIT_BOOST_COMPUTE boost/compute.hpp)
+if(CLKIT_BOOST_COMPUTE)
+  clkit_add_sample(boost_compute LIBRARIES clkit::cl PRINTS "values: 1 5 4 3 2 6")
+  target_include_directories(boost_compute SYSTEM PRIVATE ${CLKIT_BOOST_COMPUTE})
+endif()

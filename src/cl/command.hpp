@@ -23,8 +23,13 @@ class Command {
     // The bindings guarantee that an array of wrappers is an array of handles.
     const cl_event* const list = waits_.empty() ? nullptr : &waits_.front()();
     const auto count = static_cast<cl_uint>(waits_.size());
+    // PoCL crashes when a user event fails a command whose own event nobody holds.
+    const bool holds_event = queue->is_gated;
+    cl::Event unasked;
+    if (holds_event && !event) event = &unasked();
     retry(*queue->context, call, bytes,
           Attempt{[&] { check(enqueue(queue->queue(), count, list, event), call); }});
+    if (holds_event) queue->keep_until(retained<cl::Event>(*event), nullptr);
   }
 
   /// Enqueues with an event.

@@ -40,18 +40,13 @@ std::shared_ptr<QueueState> ContextState::service_queue() {
 
 void ContextState::settle_queues() {
   for (const auto& queue : queues.snapshot()) {
-    std::unique_lock lock{mutex_};
-    const bool is_gated = std::ranges::find(gated_queues_, queue) != gated_queues_.end();
-    lock.unlock();
-    if (!is_gated) queue->settle();
+    if (!queue->is_gated) queue->settle();
   }
 }
 
 void ContextState::hold_if_gated(const std::shared_ptr<QueueState>& queue) {
   const std::lock_guard lock{mutex_};
-  if (open_user_events_ > 0 && std::ranges::find(gated_queues_, queue) == gated_queues_.end()) {
-    gated_queues_.push_back(queue);
-  }
+  if (open_user_events_ > 0 && !queue->is_gated.exchange(true)) gated_queues_.push_back(queue);
 }
 
 void ContextState::user_event_opened() {
@@ -62,7 +57,9 @@ void ContextState::user_event_opened() {
 void ContextState::user_event_ended() {
   std::vector<std::shared_ptr<QueueState>> dropped_after_unlocking;
   const std::lock_guard lock{mutex_};
-  if (--open_user_events_ == 0) dropped_after_unlocking.swap(gated_queues_);
+  if (--open_user_events_ > 0) return;
+  for (const auto& queue : gated_queues_) queue->is_gated = false;
+  dropped_after_unlocking.swap(gated_queues_);
 }
 
 std::size_t ContextState::least(std::size_t DeviceState::* property) const {

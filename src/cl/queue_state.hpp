@@ -44,6 +44,8 @@ class QueueState {
   cl::CommandQueue queue;
   std::shared_ptr<DeviceState> device;
   bool is_out_of_order;
+  /// Its commands may be waiting for a user event; see ContextState::hold_if_gated.
+  std::atomic<bool> is_gated = false;
 
  private:
   struct KeptMemory {

@@ -42,6 +42,18 @@ TEST_CASE_FIXTURE(OnDevice, "dropping a queue and the user event that holds it b
   CHECK_ERROR(marker.wait(), CLError, "CLQueue::marker");
 }
 
+TEST_CASE("failing a user event cancels commands whose events were dropped") {
+  const CLContext context = create_best_context();
+  const CLQueue queue = context.create_queue();
+  const auto buffer = context.create_buffer<int>(Usage::input_output, 1);
+  const CLUserEvent gate = context.create_user_event();
+  buffer.fill(queue, 1, gate);
+  buffer.fill(queue, 2, gate);
+  auto pending = buffer.read_async(queue, gate);
+  gate.fail();
+  CHECK_ERROR(pending.get(), CLError, "CLBuffer::read_async");
+}
+
 TEST_CASE_FIXTURE(OnDevice, "a kernel that fails after its launch is named by its event") {
   const auto buffer = upload(Ints{1});
   const FaultScope faults{{.kernel = {.nth = 1}}};
