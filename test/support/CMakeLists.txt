@@ -5,6 +5,14 @@ target_include_directories(clkit_fault_layer PUBLIC .. ${PROJECT_SOURCE_DIR}/inc
 target_include_directories(clkit_fault_layer SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(clkit_fault_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 
+# The CUDA toolkit's OpenCL loader ignores layers, and often comes first in the search path. The tests look in
+# this folder before any other, so a link here gives them the distribution's loader.
+set(system_loader "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libOpenCL.so.1")
+if(EXISTS "${system_loader}")
+  file(CREATE_LINK "${system_loader}" "${CMAKE_CURRENT_BINARY_DIR}/libOpenCL.so.1" SYMBOLIC)
+  target_link_options(clkit_fault_layer INTERFACE LINKER:--disable-new-dtags)
+endif()
+
 add_library(clkit_test_main STATIC checks.cpp main.cpp)
 clkit_target_defaults(clkit_test_main)
 target_link_libraries(clkit_test_main PUBLIC clkit::cl clkit_fault_layer doctest::doctest ${CMAKE_DL_LIBS})
@@ -12,3 +20,6 @@ target_compile_definitions(clkit_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSE
 target_compile_options(clkit_test_main PRIVATE -O0)
 # It alone holds doctest's implementation, which must come before any other use of doctest.
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_test(NAME doc_snippets
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/check_snippets.cmake")

@@ -25,7 +25,9 @@ int main(int argc, char** argv) try {
   const clkit::CLDevice device = clkit::best_device();
   std::cout << "device: " << device.name() << " (" << device.platform_name() << ")\n";
   if (!clkit::test::fault_layer_is_loaded()) {
-    std::cerr << "The OpenCL loader ignored OPENCL_LAYERS. The tests need ocl-icd 2.3 or Khronos' loader.\n";
+    std::cerr
+        << "The OpenCL loader ignored OPENCL_LAYERS, as CUDA's does. Put the libOpenCL.so.1 of ocl-icd 2.3, "
+           "or of Khronos, first in LD_LIBRARY_PATH.\n";
     return EXIT_FAILURE;
   }
   if (clkit::test::poses_as_large_gpu() && device.type() == clkit::DeviceType::gpu &&

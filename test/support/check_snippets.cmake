@@ -1,0 +1,26 @@
+# cmake -DROOT=<source folder> -P check_snippets.cmake
+#
+# In the docs, a C++ block that follows `<!-- samples/NAME.cpp -->` must be a part of that file.
+
+file(GLOB pages "${ROOT}/README.md" "${ROOT}/docs/*.md")
+set(checked 0)
+foreach(page IN LISTS pages)
+  file(READ "${page}" rest)
+  while(rest MATCHES "<!-- (samples/[a-z_0-9]+\\.cpp) -->\n```cpp\n(.*)")
+    set(sample "${CMAKE_MATCH_1}")
+    set(rest "${CMAKE_MATCH_2}")
+    string(FIND "${rest}" "\n```" end)
+    string(SUBSTRING "${rest}" 0 ${end} snippet)
+    file(READ "${ROOT}/${sample}" code)
+    string(REGEX REPLACE "\n +" "\n" code "${code}")
+    string(REGEX REPLACE "\n +" "\n" snippet "${snippet}")
+    string(FIND "${code}" "${snippet}" found)
+    if(found EQUAL -1)
+      message(SEND_ERROR "${page} has a snippet that is not in ${sample}:\n${snippet}")
+    endif()
+    math(EXPR checked "${checked} + 1")
+  endwhile()
+endforeach()
+if(checked EQUAL 0)
+  message(FATAL_ERROR "No snippet was found")
+endif()
