@@ -40,6 +40,17 @@ class Command {
     return cl::Event{event};
   }
 
+  /// Runs a transfer to its end. `transfer` takes the blocking flag, and returns an `enqueue`.
+  template <class Transfer>
+  void run_and_wait(std::size_t bytes, const Transfer& transfer) const {
+    // A blocking call is the faster way, but PoCL's does not report that an event before it failed.
+    if (waits_.empty() && !queue->is_gated) {
+      run(bytes, transfer(CL_TRUE));
+    } else {
+      await(start(bytes, transfer(CL_FALSE)), call);
+    }
+  }
+
   /// An event in the place of a command that has nothing to do.
   cl::Event start_nothing() const;
 

@@ -35,10 +35,17 @@ cl::Event start_fill(Command& command, const Place& place, std::span<const std::
   if (!std::has_single_bit(size) || size > sizeof(cl_long16) || place.origin[0] % size != 0) {
     return fill_by_doubling(command, place, pattern);
   }
-  return command.start(place.bytes, [&](cl_command_queue queue, auto... events) {
-    return clEnqueueFillBuffer(queue, place.native(), pattern.data(), size, place.origin[0], place.bytes,
-                               events...);
-  });
+  // NVIDIA's driver accepts a fill of several gibibytes, and leaves most of it undone.
+  constexpr std::size_t piece = std::size_t{1} << 30;
+  for (std::size_t filled = 0;; filled += piece) {
+    const std::size_t bytes = std::min(piece, place.bytes - filled);
+    cl::Event event = command.start(place.bytes, [&](cl_command_queue queue, auto... events) {
+      return clEnqueueFillBuffer(queue, place.native(), pattern.data(), size, place.origin[0] + filled, bytes,
+                                 events...);
+    });
+    if (filled + bytes == place.bytes) return event;
+    command.follow(std::move(event));
+  }
 }
 
 CLEvent Request::fill(std::span<const std::byte> element) const {

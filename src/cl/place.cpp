@@ -123,8 +123,7 @@ void Place::read(const Command& command, std::byte* to) const {
   if (bytes == 0) {
     command.await_turn();
   } else if (!command.queue->context->staging.try_download(command, *this, to)) {
-    // A blocking call need not report that an event before it failed, but the read's own event does.
-    await(start_read(command, to), command.call);
+    command.run_and_wait(bytes, [&](cl_bool blocking) { return enqueue_read(*this, to, blocking); });
   }
 }
 
@@ -132,8 +131,7 @@ void Place::write(const Command& command, const std::byte* from) const {
   if (bytes == 0) {
     command.await_turn();
   } else if (!command.queue->context->staging.try_upload(command, *this, from)) {
-    // A blocking call may return once it has copied the host memory, before other queues can see the values.
-    await(start_write(command, from), command.call);
+    command.run_and_wait(bytes, [&](cl_bool blocking) { return enqueue_write(*this, from, blocking); });
   }
 }
 

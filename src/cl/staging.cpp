@@ -11,8 +11,9 @@ namespace clkit::detail {
 namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
+// Below this, starting the threads takes what they would save.
 constexpr std::size_t least_staged_bytes = 8 * mebibyte;
-constexpr std::size_t chunk_bytes = 2 * mebibyte;
+constexpr std::size_t chunk_bytes = mebibyte;
 constexpr std::size_t most_lanes = 8;
 
 std::size_t available_lanes() {
@@ -97,7 +98,8 @@ class Lane {
 
 bool is_worth_staging(const Command& command, const Place& place, const std::byte* host) {
   const Allocation& allocation = *place.memory->allocation;
-  return place.bytes >= least_staged_bytes && place.shape == Place::Shape::range &&
+  // One lane alone is slower than the driver.
+  return place.bytes >= least_staged_bytes && available_lanes() > 1 && place.shape == Place::Shape::range &&
          command.queue->device->is_discrete && !allocation.is_driver_host_memory &&
          allocation.host_address == 0 && !allocation.context->mappings.is_pinned(host);
 }
@@ -135,7 +137,7 @@ bool Staging::try_transfer(const Command& command, const Place& place, const std
       work(lane);
     };
     std::vector<std::future<void>> helpers;
-    for (std::size_t i = 1; i < std::min(available_lanes(), place.bytes / chunk_bytes); ++i) {
+    for (std::size_t i = 1; i < available_lanes(); ++i) {
       // If no thread can be started, the lane runs in get() and finds nothing left.
       helpers.push_back(std::async(std::launch::async | std::launch::deferred, run_lane, i));
     }

@@ -117,6 +117,30 @@ void exhaust_memory() {
   std::cout << "recovered\n";
 }
 
+// Past 32-bit sizes on a GPU. A CPU's memory may be small, so there it is only past one piece of a fill.
+void use_huge_buffers() {
+  const Work work;
+  const CLQueue& queue = work.queue;
+  const bool is_cpu = queue.device().type() == DeviceType::cpu;
+  const std::size_t size =
+      std::min(queue.device().max_allocation_size(), (std::size_t{is_cpu ? 1U : 9U} << 30) + 3);
+  const auto holds_only = [&](const CLBuffer<char>& buffer, char value) {
+    for (std::size_t i = 0; i < size; i += 1 << 26)
+      require(buffer.read(queue, size - 1 - i, 1)[0] == value, "a wrong byte");
+  };
+  const auto buffer = work.context.create_uninitialized_buffer<char>(Usage::input, size);
+  buffer.fill(queue, 7);
+  holds_only(buffer, 7);
+  if (!is_cpu) {
+    const auto copy = work.context.create_buffer<char>(Usage::input, size);
+    buffer.copy_to(queue, copy);
+    holds_only(copy, 7);
+    copy.write_async(queue, 0, std::vector<char>(size, 8));
+    holds_only(copy, 8);
+  }
+  std::cout << size << " bytes are right\n";
+}
+
 void write_out_of_bounds() {
   const Work work;
   work.program.kernel("increment")(work.queue, {work.buffer.size() + 1}, work.buffer).wait();
@@ -134,6 +158,7 @@ int main(int argc, char** argv) try {
       {"exit_from_thread", exit_from_thread},
       {"print_origin", print_origin},
       {"exhaust_memory", exhaust_memory},
+      {"use_huge_buffers", use_huge_buffers},
       {"write_out_of_bounds", write_out_of_bounds},
   };
   require(argc == 2 && scenarios.contains(argv[1]), "usage: cl_scenarios NAME");

@@ -22,14 +22,20 @@ cl_int enqueue(Args... arguments) {
   return queued((next->*Call)(arguments...), std::get<sizeof...(Args) - 1>(std::tuple{arguments...}));
 }
 
+template <auto Call, class... Rest>
+cl_int transfer(cl_command_queue queue, cl_mem memory, cl_bool blocking, Rest... rest) {
+  const cl_int code = enqueue<Call>(queue, memory, blocking, rest...);
+  if (code != CL_SUCCESS || blocking == CL_FALSE) return code;
+  ++locked()->counts.waits;
+  return after_wait(queue, code);
+}
+
 template <auto Call, std::size_t DriverCounts::* Calls, std::size_t DriverCounts::* Bytes, class... Rest>
-cl_int transfer(cl_command_queue queue, cl_mem memory, cl_bool blocking, std::size_t offset, std::size_t size,
-                Rest... rest) {
-  const cl_int code = enqueue<Call>(queue, memory, blocking, offset, size, rest...);
-  if (code != CL_SUCCESS) return code;
+cl_int counted_transfer(cl_command_queue queue, cl_mem memory, cl_bool blocking, std::size_t offset,
+                        std::size_t size, Rest... rest) {
   ++(locked()->counts.*Calls);
   locked()->counts.*Bytes += size;
-  return blocking == CL_FALSE ? code : after_wait(queue, code);
+  return transfer<Call>(queue, memory, blocking, offset, size, rest...);
 }
 
 cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem* memories, cl_mem_migration_flags flags,
@@ -135,16 +141,16 @@ cl_int queued(cl_int code, const cl_event* event) {
 void install_commands(cl_icd_dispatch& table) {
   using T = cl_icd_dispatch;
   table.clEnqueueReadBuffer =
-      transfer<&T::clEnqueueReadBuffer, &DriverCounts::reads, &DriverCounts::bytes_read>;
+      counted_transfer<&T::clEnqueueReadBuffer, &DriverCounts::reads, &DriverCounts::bytes_read>;
   table.clEnqueueWriteBuffer =
-      transfer<&T::clEnqueueWriteBuffer, &DriverCounts::writes, &DriverCounts::bytes_written>;
-  table.clEnqueueReadBufferRect = enqueue<&T::clEnqueueReadBufferRect>;
-  table.clEnqueueWriteBufferRect = enqueue<&T::clEnqueueWriteBufferRect>;
+      counted_transfer<&T::clEnqueueWriteBuffer, &DriverCounts::writes, &DriverCounts::bytes_written>;
+  table.clEnqueueReadBufferRect = transfer<&T::clEnqueueReadBufferRect>;
+  table.clEnqueueWriteBufferRect = transfer<&T::clEnqueueWriteBufferRect>;
   table.clEnqueueFillBuffer = enqueue<&T::clEnqueueFillBuffer>;
   table.clEnqueueCopyBuffer = enqueue<&T::clEnqueueCopyBuffer>;
   table.clEnqueueCopyBufferRect = enqueue<&T::clEnqueueCopyBufferRect>;
-  table.clEnqueueReadImage = enqueue<&T::clEnqueueReadImage>;
-  table.clEnqueueWriteImage = enqueue<&T::clEnqueueWriteImage>;
+  table.clEnqueueReadImage = transfer<&T::clEnqueueReadImage>;
+  table.clEnqueueWriteImage = transfer<&T::clEnqueueWriteImage>;
   table.clEnqueueFillImage = enqueue<&T::clEnqueueFillImage>;
   table.clEnqueueCopyImage = enqueue<&T::clEnqueueCopyImage>;
   table.clEnqueueCopyImageToBuffer = enqueue<&T::clEnqueueCopyImageToBuffer>;
