@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "cl/context_state.hpp"
@@ -33,9 +34,9 @@ struct MainThreadWatch {
   }
 };
 
-[[maybe_unused]] const bool main_thread_is_watched = [] {
+const std::thread::id main_thread = [] {
   thread_local const MainThreadWatch watch;
-  return true;
+  return std::this_thread::get_id();
 }();
 
 }  // namespace
@@ -50,8 +51,12 @@ void drop_unless_exiting(std::shared_ptr<void> state) noexcept {
 }
 
 void finish_work_at_exit() {
-  // For an exit from another thread than the main one.
-  [[maybe_unused]] static const int registered = std::atexit(finish_all_work);
+  // Exit undoes things in reverse, so each of these gets ahead of what the driver has made so far: its
+  // thread_local objects, which Oclgrind needs in every call, and its statics, if another thread exits.
+  if (std::this_thread::get_id() == main_thread) {
+    thread_local const MainThreadWatch watch;
+  }
+  std::atexit(finish_all_work);
 }
 
 }  // namespace clkit::detail

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cstdlib>
 
+#include "cl/exit.hpp"
 #include "cl/program_state.hpp"
 #include "cl/source.hpp"
 #include "support/files.hpp"
@@ -82,6 +84,14 @@ bool compiles_at_launch(const ContextState& context) {
   return context.devices.front()->platform_name == "Portable Computing Language";
 }
 
+// PoCL takes 256 MiB of address space to hand out a binary, and crashes if it gets none.
+bool has_room_for_binaries() {
+  void* volatile room = std::malloc(std::size_t{320} << 20U);  // volatile, or the compiler drops the call
+  const bool has_room = room != nullptr;
+  std::free(room);
+  return has_room;
+}
+
 CLProgram build_program(std::string_view call, const CLContext& handle, std::string_view code,
                         const std::filesystem::path& file, const BuildOptions& options) {
   const auto context = state_of(handle, call);
@@ -96,6 +106,7 @@ CLProgram build_program(std::string_view call, const CLContext& handle, std::str
       return Access::wrap<CLProgram>(std::move(state));
   }
   auto state = build_from_source(call, context, source.code, flags);
+  finish_work_at_exit();
   state->unsaved = std::move(slot);
   if (compiles_at_launch(*context)) {
     context->unsaved_programs.add(state);
@@ -113,7 +124,7 @@ std::shared_ptr<ProgramState> program_of(const CLProgram& program, std::string_v
 
 void ProgramState::save() noexcept {
   const std::optional<CacheSlot> slot = std::exchange(unsaved, std::nullopt);
-  if (!slot) return;
+  if (!slot || !has_room_for_binaries()) return;
   CachedProgram cached{{}, signatures, log};
   if (program.getInfo(CL_PROGRAM_BINARIES, &cached.binaries) != CL_SUCCESS) return;
   if (std::ranges::none_of(cached.binaries, [](const auto& binary) { return binary.empty(); }))
