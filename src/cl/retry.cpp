@@ -125,7 +125,10 @@ void retry(ContextState& context, std::string_view call, std::size_t bytes, Atte
   // The driver frees a released buffer only when the commands that use it have run.
   context.settle_queues();
   if (succeeds()) return;
-  if (trim_caches(context) > 0 && succeeds()) return;
+  if (trim_caches(context) > 0) {
+    context.settle_queues();
+    if (succeeds()) return;
+  }
   for (const auto& callback : context.pressure_callbacks.snapshot()) {
     callback->run(bytes);
     // What it let go may have gone to a cache, or be in use by a command.
