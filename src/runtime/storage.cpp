@@ -55,7 +55,7 @@ Storage::~Storage() {
 
 StoragePtr Storage::upload(const DevicePtr& device, std::string_view call, std::span<const std::byte> bytes) {
   auto storage = std::make_shared<Storage>(device, call, bytes.size());
-  if (!bytes.empty()) storage->write(0, bytes);
+  if (!bytes.empty()) storage->write(call, 0, bytes);
   return storage;
 }
 
@@ -64,12 +64,12 @@ StoragePtr Storage::upload(const DevicePtr& device, std::string_view call, std::
   auto storage = std::make_shared<Storage>(device, call, bytes);
   in_pieces(bytes, [&](std::size_t offset, std::span<std::byte> piece) {
     fill(offset, piece);
-    storage->write(offset, piece);
+    storage->write(call, offset, piece);
   });
   return storage;
 }
 
-void Storage::write(std::size_t first, std::span<const std::byte> bytes) {
+void Storage::write(std::string_view call, std::size_t first, std::span<const std::byte> bytes) {
   // Up to this size, a copy on the host costs less than a wait for the queue might.
   constexpr std::size_t copy_limit = std::size_t{1} << 20U;
   // That copy adds to the backlog like one command for each of these.
@@ -81,8 +81,8 @@ void Storage::write(std::size_t first, std::span<const std::byte> bytes) {
     if (timeline.needs_events()) timeline.watch(std::move(written));
     provenance.window = timeline.after_queueing(before);
   } else {
-    timeline.wait();  // so that the write cannot swallow the report of an earlier failure
-    buffer().write(device_->queue, first, bytes);
+    timeline.wait();
+    timeline.transfer(call, bytes.size(), [&] { buffer().write(device_->queue, first, bytes); });
   }
   device_->bytes_uploaded += bytes.size();
 }
@@ -109,9 +109,10 @@ CLBuffer<std::byte> Storage::view(std::size_t bytes) const {
 }
 
 void Storage::download(std::string_view call, std::span<std::byte> to, std::size_t first) const {
-  await(call);  // first, so that the read cannot swallow the report of a failure
+  await(call);
   if (to.empty()) return;
-  buffer().read_into(device_->queue, offset_ + first, to);
+  device_->timeline.transfer(call, to.size(),
+                             [&] { buffer().read_into(device_->queue, offset_ + first, to); });
   device_->bytes_downloaded += to.size();
 }
 

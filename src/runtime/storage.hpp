@@ -95,7 +95,7 @@ class Storage {
   Provenance provenance;
 
  private:
-  void write(std::size_t first, std::span<const std::byte> bytes);
+  void write(std::string_view call, std::size_t first, std::span<const std::byte> bytes);
 
   DevicePtr device_;
   Block block_;

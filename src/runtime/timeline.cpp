@@ -48,6 +48,24 @@ void Timeline::watch(CLEvent event) {
 
 void Timeline::wait() {
   const std::scoped_lock waiting{wait_mutex_};
+  drain(std::nullopt);
+}
+
+void Timeline::transfer(std::string_view call, std::size_t bytes, const std::function<void()>& blocking) {
+  // The retry is outside the lock, since it calls the application.
+  queue_.context().retry_allocation(call, bytes, [&] {
+    const std::scoped_lock waiting{wait_mutex_};
+    try {
+      blocking();
+    } catch (const CLError& error) {
+      drain(Failure{error.what(), error.code()});
+      mark_reported();
+      throw CLError(detail::text("{}: {}", call, error.what()), error.code());
+    }
+  });
+}
+
+void Timeline::drain(std::optional<Failure> failure) {
   const std::uint64_t number = ++started_;
   backlog_ = 0;
   std::vector<CLEvent> events;
@@ -63,11 +81,13 @@ void Timeline::wait() {
     for (const CLEvent& event : events) event.wait();
   } catch (const Error& error) {
     const auto* from_driver = dynamic_cast<const CLError*>(&error);
-    Failure failure{error.what(), from_driver ? from_driver->code() : CL_OUT_OF_RESOURCES};
+    failure = {error.what(), from_driver ? from_driver->code() : CL_OUT_OF_RESOURCES};
+  }
+  if (failure) {
     const std::scoped_lock lock{mutex_};
-    failures_.emplace(number, failure);
+    failures_.emplace(number, *failure);
     for (const auto& program : suspects)
-      failure.message += (program == suspects.front() ? "; the last kernels were " : ", ") + program->label;
+      failure->message += (program == suspects.front() ? "; the last kernels were " : ", ") + program->label;
     if (!unreported_) unreported_ = std::move(failure);
     has_failures_ = true;
   }

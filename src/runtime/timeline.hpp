@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clkit/cl/queue.hpp>
+#include <clkit/cl/context.hpp>
 
 #include <atomic>
 #include <deque>
@@ -48,6 +48,9 @@ class Timeline {
 
   /// Blocks until all queued work has ended, and puts a failure on record.
   void wait();
+  /// Makes a blocking transfer, after a `wait`. It may be the only one to hear that work which another thread
+  /// has queued since then has failed, so its CLError goes on record too.
+  void transfer(std::string_view call, std::size_t bytes, const std::function<void()>& blocking);
   [[nodiscard]] std::optional<Failure> failure_of(const Window& work) const;
 
   /// Throws a CLError, in the name of `call`, if there is a failure that the application has not heard of.
@@ -56,6 +59,9 @@ class Timeline {
   void mark_reported();
 
  private:
+  /// A wait, with `wait_mutex_` held. It counts as failed if a failure is given.
+  void drain(std::optional<Failure> failure);
+
   CLQueue queue_;
   std::atomic<bool> is_shared_ = false;
   /// Waits take turns, so that a failure that the driver reports once is on record before the next one ends.
