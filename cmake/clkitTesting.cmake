@@ -1,5 +1,14 @@
 # How clkit's tests and samples are built and run. They use CLKIT_DEVICE, or else the best device.
 
+# "address" or "thread" in a sanitizer build, which leaves out what is not worth its cost there.
+set(CLKIT_SANITIZER "")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=.*(address|thread)")
+  set(CLKIT_SANITIZER ${CMAKE_MATCH_1})
+endif()
+
+# The value of CLKIT_DEVICE that selects PoCL.
+set(CLKIT_POCL "Portable Computing Language")
+
 find_library(CLKIT_OCLGRIND oclgrind-rt-icd PATH_SUFFIXES oclgrind)
 if(NOT CLKIT_OCLGRIND)
   message(WARNING "Oclgrind was not found, so the tests that run under it are left out")
@@ -18,15 +27,16 @@ if(NOT CLKIT_PYTHON)
 endif()
 
 # clkit_add_run(<name> COMMAND <target or program> <argument>... [OCLGRIND] [PRINTS <pattern>...]
-#               [STDERR <pattern>] [ENVIRONMENT <name=value>...])
+#               [STDERR <pattern>] [SOAK] [ENVIRONMENT <name=value>...])
 #
 # A test that runs a program with private caches. It must exit with 0 and print something that matches each
 # pattern. With OCLGRIND it runs on that simulator, which reports errors on stderr, so stderr must be empty.
 # Sanitizer builds leave Oclgrind runs out: they would check the same kernels again.
+# A SOAK test is for `./run soak` and not for `./run test`. It has the machine to itself, and an hour.
 function(clkit_add_run name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg OCLGRIND STDERR "COMMAND;PRINTS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OCLGRIND;SOAK" STDERR "COMMAND;PRINTS;ENVIRONMENT")
   if(arg_OCLGRIND)
-    if(NOT CLKIT_OCLGRIND OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    if(NOT CLKIT_OCLGRIND OR CLKIT_SANITIZER)
       return()
     endif()
     list(APPEND arg_ENVIRONMENT "OCL_ICD_VENDORS=${CLKIT_OCLGRIND}" CLKIT_DEVICE=oclgrind OCLGRIND_CHECK_API=1
@@ -51,6 +61,9 @@ function(clkit_add_run name)
     # NVIDIA's driver maps memory where AddressSanitizer would put its guard.
     ASAN_OPTIONS=protect_shadow_gap=0)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${arg_ENVIRONMENT}" TIMEOUT 600)
+  if(arg_SOAK)
+    set_tests_properties(${name} PROPERTIES LABELS soak RUN_SERIAL ON TIMEOUT 3600)
+  endif()
 endfunction()
 
 # clkit_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [ARGUMENTS <doctest flag>...]
@@ -73,12 +86,20 @@ function(clkit_add_test name)
   endif()
 endfunction()
 
+# clkit_add_suite(<name> <suite> [<argument of clkit_add_run>...])
+#
+# Runs the cases of `<name>_test` that are marked ON_REQUEST("<suite>"), as the test `<name>_<suite>`.
+function(clkit_add_suite name suite)
+  clkit_add_run(${name}_${suite} COMMAND ${name}_test --no-skip --test-suite=${suite}
+    PRINTS "test cases: +[1-9]" ${ARGN})
+endfunction()
+
 # clkit_add_gpu_run(<name> [<doctest flag>...])
 #
 # Runs `<name>_test` again on PoCL posing as a GPU, so that the GPU schedule is tested on any machine.
 function(clkit_add_gpu_run name)
   clkit_add_run(${name}_as_gpu COMMAND ${name}_test ${ARGN} PRINTS "posing as a large GPU" "test cases: +[1-9]"
-    ENVIRONMENT CLKIT_TEST_AS_GPU=1 "CLKIT_DEVICE=Portable Computing Language")
+    ENVIRONMENT CLKIT_TEST_AS_GPU=1 "CLKIT_DEVICE=${CLKIT_POCL}")
 endfunction()
 
 # clkit_add_sample(<name> LIBRARIES <target>... PRINTS <pattern>... [ARGUMENTS <argument>...] [OCLGRIND])

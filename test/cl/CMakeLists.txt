@@ -29,7 +29,7 @@ add_dependencies(cl_test cl_scenarios)
 
 clkit_add_run(oclgrind_reports_a_bad_kernel COMMAND cl_scenarios write_out_of_bounds OCLGRIND STDERR "Invalid write")
 # A sanitizer's allocator ends the process when it runs out.
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT CLKIT_SANITIZER)
   clkit_add_run(cl_exhaustion COMMAND cl_scenarios exhaust_memory ENVIRONMENT CLKIT_DEVICE=cpu
     PRINTS "out of memory" "recovered")
   clkit_add_run(cl_huge_buffers COMMAND cl_scenarios use_huge_buffers ENVIRONMENT CLKIT_DEVICE=cpu

@@ -45,6 +45,10 @@ class ScopedVariable {
 
 }  // namespace clkit::test
 
+/// Follows the name of a test case, as `"name" * ON_REQUEST("soak")`, to leave it out of ordinary runs.
+/// clkit_add_suite runs such cases in a process of their own.
+#define ON_REQUEST(suite) doctest::test_suite(suite) * doctest::skip()
+
 /// Checks that a statement throws `Type`, with a message that contains each of the remaining arguments.
 #define CHECK_ERROR(statement, Type, ...)                          \
   do {                                                             \

@@ -63,6 +63,7 @@ struct Faults {
   bool hides_images = false;
   /// Reported for devices and kernels, and enforced at a launch.
   std::optional<std::size_t> max_work_group_size{};
+  std::optional<std::size_t> global_memory_size{};
   std::optional<std::size_t> max_allocation_size{};
   std::optional<std::size_t> max_parameter_size{};
   std::optional<std::string> driver_version{};

@@ -2,6 +2,12 @@ clkit_add_test(tensor
   SOURCES
     handle_test.cpp
     plain_code_test.cpp
+    scope_test.cpp
     sharing_test.cpp
   LIBRARIES clkit::clkit)
 clkit_add_gpu_run(tensor)
+if(NOT CLKIT_SANITIZER)
+  clkit_add_suite(tensor large)
+endif()
+clkit_add_run(tensor_large_as_gpu SOAK COMMAND tensor_test --no-skip --test-suite=large
+  PRINTS "posing as a large GPU" "test cases: +1 " ENVIRONMENT CLKIT_TEST_AS_GPU=1 "CLKIT_DEVICE=${CLKIT_POCL}")

@@ -14,9 +14,15 @@ inline Tensor stored(std::size_t count, float value) {
   return tensor(Floats(count, value)).block_until_ready();
 }
 
-/// The default device's context, after a first large transfer: what that sets up would look like a leak.
+/// The default device's context, at rest, so that only a test's own objects change the driver's counts.
 inline CLContext default_context() {
-  [[maybe_unused]] static const bool is_set_up = !stored(std::size_t{1} << 22U, 0).is_closed();
+  // The first buffer sets up a private queue, and the first large transfer pinned memory.
+  [[maybe_unused]] static const bool is_set_up = [] {
+    stored(std::size_t{1} << 22U, 0);
+    return !default_device().context().create_buffer<int>(Usage::input, 1).empty();
+  }();
+  default_device().synchronize();
+  default_device().trim();
   return default_device().context();
 }
 

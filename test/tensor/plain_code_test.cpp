@@ -80,8 +80,7 @@ TEST_CASE("sums are accurate along either axis, and repeat bit for bit") {
   }
 }
 
-TEST_CASE("more than 2^31 elements give the right sum, argmax and last element" *
-          doctest::test_suite("large")) {
+TEST_CASE("more than 2^31 elements give the right sum, argmax and last element" * ON_REQUEST("large")) {
   constexpr std::int64_t count = (1LL << 31) + 1001;
   if (default_device().cl_device().max_allocation_size() < count) {
     MESSAGE("skipped: the device's largest allocation is too small");

@@ -35,6 +35,8 @@ std::optional<std::string> false_property(const Faults& faults, cl_device_id dev
       return when(faults.hides_images, cl_bool{CL_FALSE});
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
       return limit(faults.max_work_group_size);
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+      return limit(faults.global_memory_size);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
       return limit(faults.max_allocation_size);
     case CL_DEVICE_MAX_PARAMETER_SIZE:
