@@ -25,3 +25,12 @@ if(CLKIT_BOOST_COMPUTE)
   clkit_add_sample(boost_compute LIBRARIES clkit::cl PRINTS "values: 1 5 4 3 2 6")
   target_include_directories(boost_compute SYSTEM PRIVATE ${CLKIT_BOOST_COMPUTE})
 endif()
+
+clkit_add_sample(tensors LIBRARIES clkit::clkit
+  PRINTS "-2, -2, -2" "sums: 6 18, largest: 7" "uint8: .44, 200" "int32: .300, 200" "float32: .100, 50"
+    "launches: 3 for 15 and 15" "shared: .0, 0. 10" "loaded: int16.3")
+clkit_add_sample(ownership LIBRARIES clkit::clkit
+  PRINTS "alias closed: true" "y: .5, 10., values: 2 3" "kept: .11, 21" "closed by the Scope" "bytes in use: 0")
+clkit_add_sample(out_of_memory LIBRARIES clkit::clkit
+  PRINTS "1048576 bytes asked for.*4194304 allowed" "recovered: 3" "dropping the cache"
+    "in use: 2097152, cached: 0, peak: 4194304")
