@@ -46,7 +46,7 @@ constexpr std::array op_rows{
     view_row(Op::spread, "spread", spread_backward),
     view_row(Op::roll, "roll", roll_backward),
     view_row(Op::gather, "gather", gather_backward),
-    view_row(Op::checked, "checked", unchanged),
+    view_row(Op::checked, "checked", same_op),
 
     row(Op::cast, "cast", same, 1, {}, unchanged),
     row(Op::bitcast, "bitcast", same, 0, {}),

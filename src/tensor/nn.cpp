@@ -41,7 +41,7 @@ Var gaussian_unit(Var x, Gelu form) {
 
 /// What to take off `x` so that `exp` cannot overflow. It cancels in every use, so it needs no derivative.
 Var peak(Var x, const Axes& axes) {
-  return reduce(reduced_count(x, axes) == 0 ? Op::sum : Op::max, x, axes, keepdims);
+  return reduce(reduced_count(x, axes) == 0 ? Op::sum : Op::max, stop_gradient(x), axes, keepdims);
 }
 
 Var standardised(Var x, const LayerNormOptions& options) {
