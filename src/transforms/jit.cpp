@@ -7,7 +7,6 @@
 #include "transforms/arguments.hpp"
 
 namespace clkit::detail {
-namespace {
 
 using graph::Node;
 using graph::Op;
@@ -61,6 +60,8 @@ class Capture {
   std::mutex mutex_;
   std::shared_ptr<const runtime::Executable> executable_;
 };
+
+namespace {
 
 /// Calls `visit` with the type of each leaf of the arguments.
 void for_each_type(const FlatArguments& arguments, const auto& visit) {
