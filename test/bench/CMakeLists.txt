@@ -13,3 +13,5 @@ target_link_libraries(clkit_bench PRIVATE clkit::clkit benchmark::benchmark)
 clkit_add_run(bench_buffers
   COMMAND clkit_bench "--benchmark_filter=^(kernel_call|pooled_allocation|(up|down)load/4/)" --benchmark_min_time=0.01
   PRINTS "upload/4/" "download/4/" "kernel_call" "pooled_allocation")
+
+add_subdirectory(suite)
