@@ -32,7 +32,7 @@ TEST_CASE("small random programs agree with the host") { check_random_programs(0
 
 TEST_CASE("large random programs agree with the host") { check_random_programs(100, 8, 150'000); }
 
-TEST_CASE("many more random programs agree with the host" * doctest::test_suite("soak")) {
+TEST_CASE("many more random programs agree with the host" * ON_REQUEST("soak")) {
   const char* first = std::getenv("CLKIT_TEST_SEED");
   unsigned seed = first ? static_cast<unsigned>(std::stoul(first)) : 1000;
   for (const std::int64_t most_elements : {300, 5000, 400'000})
