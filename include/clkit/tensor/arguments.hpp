@@ -66,7 +66,8 @@ Seen<T> seen(const T& argument, std::span<const Tensor>& leaves) {
 
 /// Calls `function` with arguments of the given structure, and other leaves.
 template <class F, class... Args>
-ResultOf<F, Args...> call_with(F& function, std::span<const Tensor> leaves, const Args&... arguments) {
+ResultOf<F, Args...> call_with(F& function, [[maybe_unused]] std::span<const Tensor> leaves,
+                               const Args&... arguments) {
   static_assert(Tree<ResultOf<F, Args...>>, "A transformed function must return a Tensor or a tree of them.");
   return std::apply(function, std::tuple<Seen<Args>...>{seen(arguments, leaves)...});
 }
