@@ -11,4 +11,6 @@ clkit_add_test(ops
     random_test.cpp
     statistics_test.cpp
   LIBRARIES clkit::clkit)
-target_compile_definitions(ops_test PRIVATE CLKIT_NUMPY_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference.py")
+target_compile_definitions(ops_test PRIVATE
+  CLKIT_PYTHON="${CLKIT_PYTHON}" CLKIT_NUMPY_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference.py")
+clkit_add_gpu_run(ops)

@@ -15,7 +15,7 @@ class Reference {
     const std::string answers = folder_.path() / "answers";
     REQUIRE(mkfifo(answers.c_str(), S_IRUSR | S_IWUSR) == 0);
     const std::string command =
-        "python3 '" CLKIT_NUMPY_REFERENCE "' '" + file().string() + "' > '" + answers + "'";
+        "'" CLKIT_PYTHON "' '" CLKIT_NUMPY_REFERENCE "' '" + file().string() + "' > '" + answers + "'";
     questions_.reset(popen(command.c_str(), "w"));
     REQUIRE(questions_);
     answers_.open(answers);

@@ -8,17 +8,10 @@ The answer to each is a line that is empty, or says what is wrong.
 """
 
 import math
-import os
 import sys
 import warnings
 
-try:
-    import numpy as np
-except ImportError:
-    SYSTEM_PYTHON = "/usr/bin/python3"  # the one that a distribution's NumPy is for
-    if sys.executable == SYSTEM_PYTHON:
-        raise
-    os.execv(SYSTEM_PYTHON, [SYSTEM_PYTHON, *sys.argv])
+import numpy as np
 
 # NumPy has no bfloat16, so float32 arrays stand in for it. Their expected values are rounded in `compare`.
 BFLOAT16_EPS = 2.0**-7
