@@ -13,6 +13,7 @@ clkit_add_library(clkit clkit
   graph/op_table.cpp
   graph/reductions.cpp
   graph/scalar.cpp
+  graph/searching.cpp
   graph/shape.cpp
   graph/subscripts.cpp
   graph/threefry.cpp
@@ -56,6 +57,7 @@ clkit_add_library(clkit clkit
   tensor/apply.cpp
   tensor/creation.cpp
   tensor/cumulative.cpp
+  tensor/data_dependent.cpp
   tensor/device.cpp
   tensor/elementwise.cpp
   tensor/expression.cpp
@@ -69,6 +71,8 @@ clkit_add_library(clkit clkit
   tensor/random.cpp
   tensor/scatter.cpp
   tensor/scope.cpp
+  tensor/searching.cpp
+  tensor/sets.cpp
   tensor/sharing.cpp
   tensor/sorting.cpp
   tensor/statistics.cpp

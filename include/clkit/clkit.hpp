@@ -25,6 +25,8 @@
 #include <clkit/tensor/random.hpp>
 #include <clkit/tensor/scatter.hpp>
 #include <clkit/tensor/scope.hpp>
+#include <clkit/tensor/searching.hpp>
+#include <clkit/tensor/sets.hpp>
 #include <clkit/tensor/sharing.hpp>
 #include <clkit/tensor/sorting.hpp>
 #include <clkit/tensor/statistics.hpp>

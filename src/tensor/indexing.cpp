@@ -1,10 +1,13 @@
 #include <clkit/error.hpp>
 #include <clkit/tensor/indexing.hpp>
 
+#include <algorithm>
+
 #include "graph/elementwise.hpp"
 #include "graph/indexing.hpp"
 #include "graph/subscripts.hpp"
 #include "graph/views.hpp"
+#include "tensor/data_dependent.hpp"
 #include "tensor/operand_list.hpp"
 
 namespace clkit {
@@ -13,13 +16,31 @@ namespace {
 using detail::apply;
 using graph::Var;
 
+constexpr std::string_view subscript_call = "Tensor::operator[]";
+
+Tensor index_with_mask(const Operand& x, const Tensor& mask) {
+  detail::refuse_data_dependent_shape(subscript_call);
+  const auto formula = [shape = mask.shape()](Var a, Var positions) {
+    if (shape.rank() > a.rank() || !std::equal(shape.begin(), shape.end(), a.node().type.shape.begin())) {
+      a.graph().fail<ShapeError>("the mask {} does not match the first axes of {}", to_string(shape),
+                                 a.describe());
+    }
+    Shape merged{shape.count()};
+    for (int axis = shape.rank(); axis < a.rank(); ++axis) merged.push_back(a.extent(axis));
+    return take_at(reshape(a, merged), positions, 0);
+  };
+  return apply(subscript_call, formula, x, Operand{detail::repeated_positions(subscript_call, mask)});
+}
+
 Tensor index_with(const Operand& x, std::vector<Subscript>& subscripts) {
+  const Tensor* only = subscripts.size() == 1 ? std::get_if<Tensor>(subscripts.data()) : nullptr;
+  if (only && only->dtype() == DType::boolean) return index_with_mask(x, *only);
   detail::OperandList operands;
   operands.refer_to(x);
   for (Subscript& subscript : subscripts) {
     if (auto* indices = std::get_if<Tensor>(&subscript)) operands.add(std::move(*indices));
   }
-  return operands.apply("Tensor::operator[]", [&](std::span<const Var> vars) {
+  return operands.apply(subscript_call, [&](std::span<const Var> vars) {
     return subscripted(vars[0], subscripts, vars.subspan(1));
   });
 }

@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "graph/algorithms.hpp"
 #include "graph/elementwise.hpp"
 #include "graph/indexing.hpp"
 #include "graph/threefry.hpp"
@@ -143,10 +144,7 @@ Var bounded_integers(Var key, const Shape& shape, Var low, Var high, DType dtype
 }
 
 /// The order of 64 random bits each, which hardly ever tie.
-Var shuffled_positions(Var key, std::int64_t count) {
-  const Var ranks = whole(draw(key, {count}));
-  return {key.graph(), graph::Node{Op::argsort, {graph::index_dtype(count), {count}}, {ranks.id()}}};
-}
+Var shuffled_positions(Var key, std::int64_t count) { return argsort(whole(draw(key, {count})), 0); }
 
 }  // namespace
 
@@ -205,8 +203,7 @@ Tensor integers(const Operand& key, const Shape& shape, const Operand& low, cons
 }
 
 Tensor permutation(const Operand& key, std::int64_t count) {
-  return apply(
-      "random::permutation", [=](Var k) { return cast(shuffled_positions(k, count), DType::int64); }, key);
+  return apply("random::permutation", [=](Var k) { return shuffled_positions(k, count); }, key);
 }
 
 Tensor permutation(const Operand& key, const Operand& x, int axis) {

@@ -9,6 +9,7 @@ clkit_add_test(ops
     nn_test.cpp
     numpy.cpp
     random_test.cpp
+    searching_test.cpp
     statistics_test.cpp
   LIBRARIES clkit::clkit)
 target_compile_definitions(ops_test PRIVATE

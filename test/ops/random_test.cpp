@@ -52,6 +52,19 @@ TEST_CASE("each random number is a function of the key and its position alone") 
   });
 }
 
+TEST_CASE("a permutation is the order of random bits") {
+  const Tensor key = random::key(5);
+  const Tensor x = given("x", "sample((2, 50))");
+  let("order", "np.argsort(threefry((0, 5), range(50)))");
+  check_plan([&]() -> Expectations {
+    return {
+        {"order", random::permutation(key, 50)},
+        {"order[:0]", random::permutation(key, 0)},
+        {"x[:, order]", random::permutation(key, x, -1)},
+    };
+  });
+}
+
 TEST_CASE("random numbers have their distributions") {
   constexpr std::int64_t count = 1 << 18;
   const auto [uniforms, normals, thirds, narrow] = jit([&](const Tensor& key) {

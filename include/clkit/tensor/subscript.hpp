@@ -35,7 +35,8 @@ struct Ellipsis {};
 inline constexpr Ellipsis ellipsis;
 
 /// One subscript: an integer, which picks an element and drops the axis, a Slice, `newaxis`, `ellipsis`, or a
-/// tensor of indices or booleans.
+/// tensor of indices. A tensor of booleans must be the only subscript; its values decide the result's shape,
+/// so it is refused inside jit.
 using Subscript = std::variant<std::int64_t, Slice, NewAxis, Ellipsis, Tensor>;
 
 /// One subscript, several in braces, or a `std::vector<Subscript>`. Users pass those, and never name this.
