@@ -1,18 +1,53 @@
 // Included once for each floating-point scalar or vector type T, of LANES elements with BITS bits each.
 // I and U are the signed and unsigned integers of its shape.
 
+// Exact, like the built-in, which PoCL 3.1 gets wrong for doubles after running for minutes.
+// This is long division, by digits small enough that an inexact quotient still finds them.
+static T FOR_T(fmod)(T a, T b) {
+  const T radix = BITS == 32 ? 0x1p20f : 0x1p48f;
+  const T per_radix = BITS == 32 ? 0x1p-20f : 0x1p-48f;
+  const I divides = (fabs(a) >= fabs(b)) & (fabs(a) < INFINITY) & (b != 0);
+  const T divisor = divides ? fabs(b) : (T)1;
+  T rest = divides ? fabs(a) : (T)0;
+  T place = divisor;
+  while (SOME(place * radix < rest)) place = place * radix < rest ? place * radix : place;
+  for (;;) {
+    rest = fma(-rint(rest / place), place, rest);
+    if (!SOME(place > divisor)) break;
+    place = place > divisor ? place * per_radix : place;
+  }
+  return divides ? copysign(rest < 0 ? rest + divisor : rest, a) : fabs(a) < fabs(b) ? a : (T)NAN;
+}
+
 // NumPy's remainder has the sign of the divisor.
 static T FOR_T(remainder)(T a, T b) {
-  const T r = fmod(a, b);
+  const T r = FOR_T(fmod)(a, b);
   return r == 0 ? copysign((T)0, b) : (r < 0) != (b < 0) ? r + b : r;
 }
 
 // floor(a / b) would be wrong where the quotient rounds up to a whole number.
 static T FOR_T(floor_divide)(T a, T b) {
-  const T r = fmod(a, b);
+  const T r = FOR_T(fmod)(a, b);
   const T q = rint((a - r) / b) - ((r != 0) & ((r < 0) != (b < 0)) ? (T)1 : (T)0);
   return b == 0 ? a / b : q == 0 ? copysign((T)0, a / b) : q;
 }
+
+// In a vector of floats, PoCL 3.1 spoils the small angles if one lane is huge or NaN, so those go apart.
+#if BITS == 32 && LANES + 0 > 1 && defined(POCL_DEVICE_ADDRESS_BITS)
+#define PERIODIC(f)                                 \
+  static T JOIN(f##_, T)(T x) {                     \
+    const I is_small = fabs(x) < 0x1p23f;           \
+    const T y = f(is_small ? x : (T)0);             \
+    return all(is_small) ? y : is_small ? y : f(x); \
+  }
+#else
+#define PERIODIC(f) \
+  static T JOIN(f##_, T)(T x) { return f(x); }
+#endif
+PERIODIC(sin)
+PERIODIC(cos)
+PERIODIC(tan)
+#undef PERIODIC
 
 #define BITS16 JOIN(ushort, LANES)
 

@@ -28,8 +28,7 @@ static T FOR_T(floor_divide)(T a, T b) { return b == 0 ? (T)0 : a / max(b, (T)1)
 static T FOR_T(pow)(T base, T exponent) {
   U result = 1;
   U square = JOIN(as_, U)(base);
-  // `any` looks at the top bit, which a true scalar does not have.
-  for (U rest = JOIN(as_, U)(exponent); any(rest != 0 ? (I)-1 : (I)0); rest >>= 1) {
+  for (U rest = JOIN(as_, U)(exponent); SOME(rest != 0); rest >>= 1) {
     result = (rest & 1) != 0 ? result * square : result;
     square *= square;
   }

@@ -10,6 +10,9 @@
 // The name of a function for the type T, in the files that are included once a type.
 #define FOR_T(name) JOIN(name##_, T)
 
+// True if a condition holds in some lane. `any` looks at the top bit, which a true scalar does not have.
+#define SOME(condition) any((condition) ? (I) - 1 : (I)0)
+
 #define LANE_NUMBERS_2(type) (type)(0, 1)
 #define LANE_NUMBERS_4(type) (type)(0, 1, 2, 3)
 #define LANE_NUMBERS_8(type) (type)(0, 1, 2, 3, 4, 5, 6, 7)
