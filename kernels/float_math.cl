@@ -49,6 +49,17 @@ PERIODIC(cos)
 PERIODIC(tan)
 #undef PERIODIC
 
+// PoCL 3.1's pow is wrong for eight doubles or more at once.
+static T FOR_T(pow)(T x, T y) {
+#if BITS == 64 && LANES + 0 > 4 && defined(POCL_DEVICE_ADDRESS_BITS)
+  for (int i = 0; i < LANES / 4; ++i)
+    vstore4(pow(vload4(i, (double*)&x), vload4(i, (double*)&y)), i, (double*)&x);
+  return x;
+#else
+  return pow(x, y);
+#endif
+}
+
 #define BITS16 JOIN(ushort, LANES)
 
 #if BITS == 32

@@ -62,7 +62,7 @@ constexpr std::array op_rows{
     row(Op::floor_divide, "floor_divide", numeric, 40, {"floor_divide_$T($0, $1)"}),
     row(Op::remainder, "remainder", numeric, 40, {"remainder_$T($0, $1)"},
         [](D d) { return d.operand == 0 ? d.t : -d.t * binary(Op::floor_divide, d.x[0], d.x[1]); }),
-    row(Op::pow, "pow", numeric, 60, {"pow($0, $1)", "pow_$T($0, $1)"}, pow_derivative),
+    row(Op::pow, "pow", numeric, 60, {"pow_$T($0, $1)"}, pow_derivative),
     row(Op::maximum, "maximum", same, 2, {"($0 > $1) | ($0 != $0) ? $0 : $1", "max($0, $1)"},
         extremum_derivative),
     row(Op::minimum, "minimum", same, 2, {"($0 < $1) | ($0 != $0) ? $0 : $1", "min($0, $1)"},

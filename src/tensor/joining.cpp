@@ -7,6 +7,7 @@
 #include "graph/indexing.hpp"
 #include "graph/views.hpp"
 #include "tensor/operand_list.hpp"
+#include "tensor/tensor_state.hpp"
 
 namespace clkit {
 namespace {
@@ -16,26 +17,32 @@ using graph::Var;
 using graph::Vars;
 using graph::with_extent;
 
-/// `parts` along `axis`, in the dtype that they promote to.
-Var joined(Vars parts, int axis) {
-  graph::Graph& graph = parts[0].graph();
-  // A stand-in for the parts so far, which has their dtype and is weak if all of them are.
-  Var common = parts[0];
-  for (const Var part : parts) {
-    if (part.dtype() == common.dtype() && part.weak() == common.weak()) continue;
-    common = constant(graph, 0, {promoted_dtype(common, part), {}, common.weak() && part.weak()});
+/// Parts whose shapes fit, and the axis along which they follow each other.
+struct Lineup {
+  Vars parts;
+  int axis;
+
+  /// The dtype that the parts promote to.
+  [[nodiscard]] DType dtype() const {
+    // A stand-in for the parts so far, which has their dtype and is weak if all of them are.
+    Var common = parts[0];
+    for (const Var part : parts) {
+      if (part.dtype() == common.dtype() && part.weak() == common.weak()) continue;
+      common = constant(part.graph(), 0, {promoted_dtype(common, part), {}, common.weak() && part.weak()});
+    }
+    return common.dtype();
   }
-  for (Var& part : parts) part = cast(part, common.dtype());
-  return concat(parts, axis);
-}
+};
+
+using Arrangement = std::function<Lineup(std::span<const Var>)>;
 
 [[noreturn]] void refuse_part(std::span<const Var> parts, std::size_t misfit, std::string_view rule) {
   parts[0].graph().fail<ShapeError>("{}, but tensor 0 is {} and tensor {} is {}", rule, parts[0].describe(),
                                     misfit, parts[misfit].describe());
 }
 
-Tensor concat_list(const detail::OperandList& operands, std::optional<int> axis) {
-  return operands.apply("concat", [=](std::span<const Var> given) {
+Arrangement along_old_axis(std::optional<int> axis) {
+  return [=](std::span<const Var> given) {
     Vars parts{given.begin(), given.end()};
     if (!axis) std::ranges::transform(parts, parts.begin(), graph::flattened);
     const int along = checked_axis(parts[0], axis.value_or(0));
@@ -45,20 +52,56 @@ Tensor concat_list(const detail::OperandList& operands, std::optional<int> axis)
         refuse_part(parts, i, detail::text("only axis {} may differ", along));
       }
     }
-    return joined(std::move(parts), along);
-  });
+    return Lineup{std::move(parts), along};
+  };
 }
 
-Tensor stack_list(const detail::OperandList& operands, int axis) {
-  return operands.apply("stack", [=](std::span<const Var> given) {
+Arrangement along_new_axis(int axis) {
+  return [=](std::span<const Var> given) {
     const int along = checked_axis(given[0], axis, 1);
     Vars parts;
     for (const Var part : given) {
       if (part.shape() != given[0].shape()) refuse_part(given, parts.size(), "the shapes must agree");
       parts.push_back(expand_dims(part, along));
     }
-    return joined(std::move(parts), along);
+    return Lineup{std::move(parts), along};
+  };
+}
+
+Tensor join(std::string_view call, const detail::OperandList& operands, const Arrangement& arrange,
+            std::optional<DType> dtype = {}) {
+  return operands.apply(call, [&](std::span<const Var> given) {
+    Lineup lineup = arrange(given);
+    const DType common = dtype.value_or(lineup.dtype());
+    for (Var& part : lineup.parts) part = cast(part, common);
+    return concat(lineup.parts, lineup.axis);
   });
+}
+
+/// A kernel looks into every part for each element, so a long list is joined a few at a time. Groups of the
+/// same shapes then share one plan.
+Tensor join_in_groups(std::string_view call, std::span<const Tensor> parts, const Arrangement& arrange) {
+  constexpr std::size_t group_size = 16;
+  if (parts.size() <= group_size) return join(call, parts, arrange);
+
+  // The checks and the dtype need the whole list, but only its types.
+  detail::CommonDevice device{call};
+  graph::Graph types{.call = call};
+  Vars stand_ins;
+  for (const Tensor& part : parts) {
+    device.include(part);
+    stand_ins.emplace_back(types, graph::Node{graph::Op::input, detail::TensorAccess::state(part)->type});
+  }
+  types.has_float64 = device.get()->has_float64;
+  const Lineup whole = arrange(stand_ins);
+  const DType dtype = whole.dtype();
+
+  std::vector<Tensor> groups;
+  for (std::size_t first = 0; first < parts.size(); first += group_size) {
+    groups.push_back(
+        join(call, parts.subspan(first, std::min(group_size, parts.size() - first)), arrange, dtype));
+  }
+  return join_in_groups(call, groups, along_old_axis(whole.axis));
 }
 
 /// `x` after `widen(x, axis, before, new_extent)` for each axis that grows.
@@ -90,15 +133,21 @@ Var border_sources(Var offsets, std::int64_t count, PadMode mode) {
 
 }  // namespace
 
-Tensor concat(std::span<const Tensor> parts, std::optional<int> axis) { return concat_list(parts, axis); }
-
-Tensor concat(std::initializer_list<Operand> parts, std::optional<int> axis) {
-  return concat_list(parts, axis);
+Tensor concat(std::span<const Tensor> parts, std::optional<int> axis) {
+  return join_in_groups("concat", parts, along_old_axis(axis));
 }
 
-Tensor stack(std::span<const Tensor> parts, int axis) { return stack_list(parts, axis); }
+Tensor concat(std::initializer_list<Operand> parts, std::optional<int> axis) {
+  return join("concat", parts, along_old_axis(axis));
+}
 
-Tensor stack(std::initializer_list<Operand> parts, int axis) { return stack_list(parts, axis); }
+Tensor stack(std::span<const Tensor> parts, int axis) {
+  return join_in_groups("stack", parts, along_new_axis(axis));
+}
+
+Tensor stack(std::initializer_list<Operand> parts, int axis) {
+  return join("stack", parts, along_new_axis(axis));
+}
 
 std::vector<Tensor> unstack(const Tensor& x, int axis) {
   const auto leading = [=](Var a) { return move_axis(a, checked_axis(a, axis), 0); };

@@ -119,10 +119,9 @@ TEST_CASE("a new index needs no new program") {
     for (int i = from; i < to; ++i) x = slice_update(x, i, x[i - 1] + i).block_until_ready();
   };
   write(1, 10);
-  const DeviceStats before = x.device().stats();
+  const std::size_t before = programs_used();
   write(10, 40);
-  CHECK(x.device().stats().programs_built == before.programs_built);
-  CHECK(x.device().stats().programs_loaded == before.programs_loaded);
+  CHECK(programs_used() == before);
   CHECK(x.to_vector<int>()[39] == 39 * 40 / 2);
 }
 

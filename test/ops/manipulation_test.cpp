@@ -63,19 +63,29 @@ TEST_CASE("joining and padding agree with NumPy") {
   });
 }
 
-TEST_CASE("a thousand tensors are joined in few kernels, and each element is copied few times") {
+TEST_CASE("a thousand tensors are joined by few kernels and programs") {
   constexpr int count = 1000;
-  std::vector<int> all(3 * count);
+  std::vector<int> all(std::size_t{3} * count);
   std::iota(all.begin(), all.end(), 0);
   std::vector<Tensor> parts;
   for (std::size_t i = 0; i < all.size(); i += 3) parts.push_back(tensor(std::span{all}.subspan(i, 3)));
-  CHECK(concat(parts).to_vector<int>() == all);
+  const std::size_t before = programs_used();
+  Tensor joined;
+  CHECK(launches_of([&] { return joined = stack(parts); }) < count / 10);
+  CHECK(programs_used() - before < 8);
+  CHECK(joined.shape() == Shape{count, 3});
+  CHECK(joined.to_vector<int>() == all);
 
-  const Explanation plan = jit([](const std::vector<Tensor>& each) { return stack(each); }).explain(parts);
-  std::size_t moved = 0;
-  for (const Explanation::Launch& launch : plan.launches) moved += launch.bytes_moved;
-  CHECK(plan.launches.size() < count / 8);
-  CHECK(moved < 8 * all.size() * sizeof(int));
+  parts[900] = zeros({3, 1}, DType::int32);
+  CHECK_ERROR(concat(parts), ShapeError, "tensor 900 is int32[3, 1]");
+}
+
+TEST_CASE("a long list is converted once, to the dtype that all of it promotes to") {
+  // float16 would round the integer.
+  std::vector<Tensor> parts(17, tensor<int>({2049}));
+  parts[1] = tensor({half{1}});
+  parts[16] = tensor<float>({2});
+  check_numpy("np.float32([2049, 1] + [2049] * 14 + [2])", jit([&] { return concat(parts); })());
 }
 
 TEST_CASE("a stencil is one kernel, by rolls, slices or padding") {

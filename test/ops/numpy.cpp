@@ -82,4 +82,9 @@ std::size_t launches_of(const std::function<Tensor()>& make) {
   return device.stats().kernels_launched - before;
 }
 
+std::size_t programs_used() {
+  const DeviceStats stats = default_device().stats();
+  return stats.programs_built + stats.programs_loaded;
+}
+
 }  // namespace clkit::test

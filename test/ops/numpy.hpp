@@ -38,4 +38,7 @@ void check_plan(const std::function<Expectations()>& make);
 /// The kernels that it takes to compute the tensor that `make` returns.
 std::size_t launches_of(const std::function<Tensor()>& make);
 
+/// The programs that the default device has built, or loaded from the disk cache.
+std::size_t programs_used();
+
 }  // namespace clkit::test

@@ -54,9 +54,12 @@ def edges(dtype):
 
 
 def pairs(dtype):
-    """Two rows, with every pair of edge values and then some ordinary ones."""
+    """Two rows: every pair of edge values, and then ordinary values mixed with random bit patterns."""
     grid = np.reshape(np.meshgrid(edges(dtype), edges(dtype)), (2, -1))
-    return np.concatenate([grid, sample((2, 58), dtype)], axis=1)
+    random, shape = np.random.RandomState(1), (2, 4002)
+    wild = np.frombuffer(random.bytes(math.prod(shape) * grid.itemsize), grid.dtype).reshape(shape)
+    wild = wild.view("uint8") > 127 if dtype == "bool" else convert(wild * wild.dtype.type(1), dtype)  # no signalling NaN
+    return np.hstack([grid, np.where(random.rand(*shape) < 0.4, wild, sample(shape, dtype))])
 
 
 def hardest_pairs(dtype):
