@@ -81,7 +81,7 @@ Tensor join(std::string_view call, const detail::OperandList& operands, const Ar
 /// A kernel looks into every part for each element, so a long list is joined a few at a time. Groups of the
 /// same shapes then share one plan.
 Tensor join_in_groups(std::string_view call, std::span<const Tensor> parts, const Arrangement& arrange) {
-  constexpr std::size_t group_size = 16;
+  constexpr std::size_t group_size = 8;
   if (parts.size() <= group_size) return join(call, parts, arrange);
 
   // The checks and the dtype need the whole list, but only its types.
@@ -125,7 +125,8 @@ Var padded(Var x, const std::vector<Padding>& widths, const F& widen) {
 
 /// The elements, of `count`, that `mode` puts at `offsets` from the first.
 Var border_sources(Var offsets, std::int64_t count, PadMode mode) {
-  if (mode == PadMode::edge || count == 1) return offsets;  // `gather` clamps
+  if (mode == PadMode::edge || count == 1)
+    return minimum(maximum(offsets, 0), scalar(offsets.graph(), count - 1));
   const Var period = scalar(offsets.graph(), mode == PadMode::wrap ? count : 2 * count - 2);
   const Var phase = binary(graph::Op::remainder, offsets, period);
   return mode == PadMode::wrap ? phase : minimum(phase, period - phase);

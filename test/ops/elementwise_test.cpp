@@ -174,14 +174,24 @@ TEST_CASE("transcendental ops are within OpenCL's bounds on every pair of edge v
 }
 
 TEST_CASE("elementwise ops agree with NumPy on single elements") {
-  check_one_at_a_time<bool>(exact_ops);
-  check_one_at_a_time<std::int8_t>(exact_ops);
   check_one_at_a_time<std::int32_t>(exact_ops);
-  check_one_at_a_time<std::uint64_t>(exact_ops);
   check_one_at_a_time<half>(exact_ops);
   check_one_at_a_time<float>(exact_ops);
+}
+
+TEST_CASE("elementwise ops agree with NumPy on single elements of the other dtypes" * ON_REQUEST("soak")) {
+  check_one_at_a_time<bool>(exact_ops);
+  check_one_at_a_time<std::int8_t>(exact_ops);
+  check_one_at_a_time<std::int16_t>(exact_ops);
+  check_one_at_a_time<std::int64_t>(exact_ops);
+  check_one_at_a_time<std::uint8_t>(exact_ops);
+  check_one_at_a_time<std::uint16_t>(exact_ops);
+  check_one_at_a_time<std::uint32_t>(exact_ops);
+  check_one_at_a_time<std::uint64_t>(exact_ops);
+  check_one_at_a_time<bfloat16>(exact_ops);
   check_one_at_a_time<double>(exact_ops);
   check_one_at_a_time<float>(transcendental_ops);
+  check_one_at_a_time<double>(transcendental_ops);
 }
 
 TEST_CASE("elementwise ops broadcast, and read views in logical order") {

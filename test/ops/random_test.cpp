@@ -52,6 +52,14 @@ TEST_CASE("each random number is a function of the key and its position alone") 
   });
 }
 
+TEST_CASE("vmap over keys draws what each key does alone") {
+  let("keys", "[divmod(int(key), 2**32) for key in threefry((0, 9), range(3))]");
+  check_plan([]() -> Expectations {
+    const auto draw = vmap([](const Tensor& key) { return random::bits(key, {20}, DType::uint64); });
+    return {{"np.stack([threefry(key, range(20)) for key in keys])", draw(random::split(random::key(9), 3))}};
+  });
+}
+
 TEST_CASE("a permutation is the order of random bits") {
   const Tensor key = random::key(5);
   const Tensor x = given("x", "sample((2, 50))");

@@ -3,32 +3,37 @@
 namespace clkit::test {
 namespace {
 
-TEST_CASE("reductions agree with NumPy for every dtype") {
-  for (const DType dtype : every_dtype) {
-    CAPTURE(dtype);
-    let_dtype(dtype);
-    // Each row has 36 ordinary values, and then two edge values.
-    const Tensor x = given("x",
-                           "np.hstack([sample((len(edges(T)), 36), T, scale=1), edges(T)[:, None], "
-                           "edges(T)[::-1, None] * (edges(T)[:, None] > 1)])",
-                           dtype);
-    const Tensor y = given("y", "sample((6, 37), T, scale=1)", dtype);
-    check_plan([&]() -> Expectations {
-      return {
-          {"Near(x.max(1), x.dtype)", max(x, 1)},
-          {"Near(x.min(1), x.dtype)", min(x, 1)},
-          {"x.argmax(1)", argmax(x, 1)},
-          {"x.argmin(1)", argmin(x, 1)},
-          {"x.all(1)", all(x, 1)},
-          {"x.any(1)", any(x, 1)},
-          {"np.count_nonzero(x, 1)", count_nonzero(x, 1)},
-          {"summed(lambda a: a.sum(1), x, steps=8)", sum(x, 1)},
-          {"precise(lambda a: a.prod(1), y, ulps=37) if 'float' in T else y.prod(1)", prod(y, 1)},
-          {"summed(lambda a: a.mean(1), floating(y), steps=8)", mean(y, 1)},
-          {"precise(lambda a: a.var(1), y, ulps=10)", var(y, 1)},
-      };
-    });
-  }
+void check_reductions(DType dtype) {
+  CAPTURE(dtype);
+  let_dtype(dtype);
+  // Each row has 35 ordinary values, and then two edge values.
+  let("ends", "np.stack([edges(T), edges(T)[::-1]], 1)");
+  const Tensor x = given("x", "np.hstack([sample((len(ends), 35), T, scale=1), ends])", dtype);
+  const Tensor y = given("y", "sample((6, 37), T, scale=1)", dtype);
+  check_plan([&]() -> Expectations {
+    return {
+        {"Near(x.max(1), x.dtype)", max(x, 1)},
+        {"Near(x.min(1), x.dtype)", min(x, 1)},
+        {"x.argmax(1)", argmax(x, 1)},
+        {"x.argmin(1)", argmin(x, 1)},
+        {"x.all(1)", all(x, 1)},
+        {"x.any(1)", any(x, 1)},
+        {"np.count_nonzero(x, 1)", count_nonzero(x, 1)},
+        {"summed(lambda a: a.sum(1), x, steps=8)", sum(x, 1)},
+        {"precise(lambda a: a.prod(1), y, ulps=37) if 'float' in T else y.prod(1)", prod(y, 1)},
+        {"summed(lambda a: a.mean(1), floating(y), steps=8)", mean(y, 1)},
+        {"precise(lambda a: a.var(1), y, ulps=10)", var(y, 1)},
+    };
+  });
+}
+
+TEST_CASE("reductions agree with NumPy for each kind of dtype") {
+  for (const DType dtype : {DType::boolean, DType::int8, DType::uint64, DType::float16, DType::float32})
+    check_reductions(dtype);
+}
+
+TEST_CASE("reductions agree with NumPy for every dtype" * ON_REQUEST("soak")) {
+  for (const DType dtype : every_dtype) check_reductions(dtype);
 }
 
 TEST_CASE("reductions take any axes, and keep them on request") {
