@@ -100,7 +100,7 @@ Tensor Tensor::operator[](Subscripts&& subscripts) && {
   return index_with(subscripts.indexed_.emplace(std::move(*this)), subscripts.items_);
 }
 
-Tensor take(const Operand& x, const Operand& indices, int axis) {
+Tensor take(const Operand& x, const Operand& indices, std::int64_t axis) {
   return apply("take", [=](Var a, Var at) { return take(a, at, checked_axis(a, axis)); }, x, indices);
 }
 
@@ -108,7 +108,7 @@ Tensor take(const Operand& x, const Operand& indices) {
   return apply("take", [](Var a, Var at) { return take(flattened(a), at, 0); }, x, indices);
 }
 
-Tensor take_along_axis(const Operand& x, const Operand& indices, int axis) {
+Tensor take_along_axis(const Operand& x, const Operand& indices, std::int64_t axis) {
   const auto formula = [=](Var a, Var at) { return take_along_axis(a, at, checked_axis(a, axis)); };
   return apply("take_along_axis", formula, x, indices);
 }
@@ -118,7 +118,7 @@ Tensor slice_update(const Operand& x, const Subscripts& subscripts, const Operan
   return apply("slice_update", formula, x, values);
 }
 
-Tensor dynamic_slice(const Operand& x, const Operand& start, std::int64_t count, int axis) {
+Tensor dynamic_slice(const Operand& x, const Operand& start, std::int64_t count, std::int64_t axis) {
   const auto formula = [=](Var a, Var from) {
     const int along = checked_axis(a, axis);
     const Window window{a, along, from, count};
@@ -128,7 +128,8 @@ Tensor dynamic_slice(const Operand& x, const Operand& start, std::int64_t count,
   return apply("dynamic_slice", formula, x, start);
 }
 
-Tensor dynamic_slice_update(const Operand& x, const Operand& start, const Operand& values, int axis) {
+Tensor dynamic_slice_update(const Operand& x, const Operand& start, const Operand& values,
+                            std::int64_t axis) {
   const auto formula = [=](Var a, Var from, Var b) {
     return updated_window(a, from, b, checked_axis(a, axis));
   };

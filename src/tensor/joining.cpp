@@ -41,7 +41,7 @@ using Arrangement = std::function<Lineup(std::span<const Var>)>;
                                     misfit, parts[misfit].describe());
 }
 
-Arrangement along_old_axis(std::optional<int> axis) {
+Arrangement along_old_axis(std::optional<std::int64_t> axis) {
   return [=](std::span<const Var> given) {
     Vars parts{given.begin(), given.end()};
     if (!axis) std::ranges::transform(parts, parts.begin(), graph::flattened);
@@ -56,7 +56,7 @@ Arrangement along_old_axis(std::optional<int> axis) {
   };
 }
 
-Arrangement along_new_axis(int axis) {
+Arrangement along_new_axis(std::int64_t axis) {
   return [=](std::span<const Var> given) {
     const int along = checked_axis(given[0], axis, 1);
     Vars parts;
@@ -134,23 +134,23 @@ Var border_sources(Var offsets, std::int64_t count, PadMode mode) {
 
 }  // namespace
 
-Tensor concat(std::span<const Tensor> parts, std::optional<int> axis) {
+Tensor concat(std::span<const Tensor> parts, std::optional<std::int64_t> axis) {
   return join_in_groups("concat", parts, along_old_axis(axis));
 }
 
-Tensor concat(std::initializer_list<Operand> parts, std::optional<int> axis) {
+Tensor concat(std::initializer_list<Operand> parts, std::optional<std::int64_t> axis) {
   return join("concat", parts, along_old_axis(axis));
 }
 
-Tensor stack(std::span<const Tensor> parts, int axis) {
+Tensor stack(std::span<const Tensor> parts, std::int64_t axis) {
   return join_in_groups("stack", parts, along_new_axis(axis));
 }
 
-Tensor stack(std::initializer_list<Operand> parts, int axis) {
+Tensor stack(std::initializer_list<Operand> parts, std::int64_t axis) {
   return join("stack", parts, along_new_axis(axis));
 }
 
-std::vector<Tensor> unstack(const Tensor& x, int axis) {
+std::vector<Tensor> unstack(const Tensor& x, std::int64_t axis) {
   const auto leading = [=](Var a) { return move_axis(a, checked_axis(a, axis), 0); };
   const Tensor rows = apply("unstack", leading, Operand{x});
   Shape shape = rows.shape();

@@ -106,7 +106,7 @@ Tensor tensordot(const Operand& x, const Operand& y, const Axes& x_axes, const A
   return apply("tensordot", [&](Var a, Var b) { return tensor_product(a, b, x_axes, y_axes); }, x, y);
 }
 
-Tensor vecdot(const Operand& x, const Operand& y, int axis) {
+Tensor vecdot(const Operand& x, const Operand& y, std::int64_t axis) {
   const auto formula = [=](Var a, Var b) {
     const Var left = move_axis(a, checked_axis(a, axis), a.rank() - 1);
     const Var right = move_axis(b, checked_axis(b, axis), b.rank() - 1);

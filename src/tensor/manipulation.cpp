@@ -137,7 +137,7 @@ Tensor flip(const Operand& x, const Axes& axes) {
   return apply("flip", formula, x);
 }
 
-Tensor repeat(const Operand& x, std::int64_t times, std::optional<int> axis) {
+Tensor repeat(const Operand& x, std::int64_t times, std::optional<std::int64_t> axis) {
   const auto formula = [=](Var a) {
     const int along = axis ? checked_axis(a, *axis) : 0;
     return copied(axis ? a : flattened(a), along, along + 1, times);

@@ -206,7 +206,7 @@ Tensor permutation(const Operand& key, std::int64_t count) {
   return apply("random::permutation", [=](Var k) { return shuffled_positions(k, count); }, key);
 }
 
-Tensor permutation(const Operand& key, const Operand& x, int axis) {
+Tensor permutation(const Operand& key, const Operand& x, std::int64_t axis) {
   const auto formula = [=](Var k, Var a) {
     const int along = checked_axis(a, axis);
     return take_at(a, shuffled_positions(k, a.extent(along)), along);

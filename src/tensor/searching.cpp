@@ -47,7 +47,7 @@ std::vector<Tensor> nonzero(const Operand& x) {
   return coordinates;
 }
 
-Tensor repeat(const Operand& x, const Tensor& times, std::optional<int> axis) {
+Tensor repeat(const Operand& x, const Tensor& times, std::optional<std::int64_t> axis) {
   constexpr std::string_view call = "repeat";
   detail::refuse_data_dependent_shape(call);
   int along = 0;

@@ -70,7 +70,7 @@ Tensor count_nonzero(const Operand& x, const Axes& axes, KeepDims keep) {
       [&](Var a) { return reduce(Op::sum, cast(cast(a, DType::boolean), DType::int64), axes, keep); }, x);
 }
 
-Tensor diff(const Operand& x, int axis, int order) {
+Tensor diff(const Operand& x, std::int64_t axis, int order) {
   const auto formula = [=](Var a) {
     const int along = checked_axis(a, axis);
     if (order < 0) a.graph().fail<RangeError>("the order is {}, which is negative", order);

@@ -12,19 +12,19 @@ namespace clkit {
 
 /// `parts`, one after the other along `axis`, in the dtype that they promote to. Their other extents must
 /// agree. With `std::nullopt` for an axis, each is flattened first.
-[[nodiscard]] Tensor concat(std::span<const Tensor> parts, std::optional<int> axis = 0);
+[[nodiscard]] Tensor concat(std::span<const Tensor> parts, std::optional<std::int64_t> axis = 0);
 
 /// The same for a list in braces, whose temporaries fuse.
-[[nodiscard]] Tensor concat(std::initializer_list<Operand> parts, std::optional<int> axis = 0);
+[[nodiscard]] Tensor concat(std::initializer_list<Operand> parts, std::optional<std::int64_t> axis = 0);
 
 /// `parts`, which have one shape, along a new axis.
-[[nodiscard]] Tensor stack(std::span<const Tensor> parts, int axis = 0);
+[[nodiscard]] Tensor stack(std::span<const Tensor> parts, std::int64_t axis = 0);
 
 /// The same for a list in braces, whose temporaries fuse.
-[[nodiscard]] Tensor stack(std::initializer_list<Operand> parts, int axis = 0);
+[[nodiscard]] Tensor stack(std::initializer_list<Operand> parts, std::int64_t axis = 0);
 
 /// The inverse of stack(): a tensor for each place along `axis`.
-[[nodiscard]] std::vector<Tensor> unstack(const Tensor& x, int axis = 0);
+[[nodiscard]] std::vector<Tensor> unstack(const Tensor& x, std::int64_t axis = 0);
 
 /// The number of elements to add at each end of an axis.
 struct Padding {

@@ -23,6 +23,6 @@ namespace clkit {
 [[nodiscard]] Tensor tensordot(const Operand& x, const Operand& y, const Axes& x_axes, const Axes& y_axes);
 
 /// The dot products of the vectors along `axis` of each operand. The other axes broadcast.
-[[nodiscard]] Tensor vecdot(const Operand& x, const Operand& y, int axis = -1);
+[[nodiscard]] Tensor vecdot(const Operand& x, const Operand& y, std::int64_t axis = -1);
 
 }  // namespace clkit

@@ -43,7 +43,7 @@ namespace clkit {
 [[nodiscard]] Tensor flip(const Operand& x, const Axes& axes = all_axes);
 
 /// Each element `times` times in a row along `axis`. Without an axis, `x` is flattened first.
-[[nodiscard]] Tensor repeat(const Operand& x, std::int64_t times, std::optional<int> axis = {});
+[[nodiscard]] Tensor repeat(const Operand& x, std::int64_t times, std::optional<std::int64_t> axis = {});
 
 /// All of `x`, `times[i]` times along axis i. The shorter of the two shapes gets leading ones.
 [[nodiscard]] Tensor tile(const Operand& x, const Shape& times);

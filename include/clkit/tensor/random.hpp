@@ -52,6 +52,6 @@ template <std::size_t Count = 2>
 [[nodiscard]] Tensor permutation(const Operand& key, std::int64_t count);
 
 /// `x`, shuffled along `axis`.
-[[nodiscard]] Tensor permutation(const Operand& key, const Operand& x, int axis = 0);
+[[nodiscard]] Tensor permutation(const Operand& key, const Operand& x, std::int64_t axis = 0);
 
 }  // namespace clkit::random

@@ -23,6 +23,6 @@ enum class Side : bool { left, right };
 
 /// Element i along `axis`, `times[i]` times in a row. Without an axis, `x` is flattened first.
 /// The values decide the shape.
-[[nodiscard]] Tensor repeat(const Operand& x, const Tensor& times, std::optional<int> axis = {});
+[[nodiscard]] Tensor repeat(const Operand& x, const Tensor& times, std::optional<std::int64_t> axis = {});
 
 }  // namespace clkit

@@ -64,6 +64,6 @@ struct Correction {
 }
 
 /// Each element along `axis` less the one before it, `order` times over. Booleans tell whether they differ.
-[[nodiscard]] Tensor diff(const Operand& x, int axis = -1, int order = 1);
+[[nodiscard]] Tensor diff(const Operand& x, std::int64_t axis = -1, int order = 1);
 
 }  // namespace clkit
