@@ -4,8 +4,8 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <string_view>
-#include <thread>
 #include <utility>
 
 namespace clkit::detail {
@@ -14,32 +14,23 @@ namespace clkit::detail {
 /// reference of its own first, so a release by another thread, or by a pressure callback, cannot hurt it.
 class Cell {
  public:
-  explicit Cell(std::shared_ptr<void> state) : state_(std::move(state)) {}
+  explicit Cell(std::shared_ptr<void> state) : owner_(std::move(state)), state_(owner_) {}
   Cell(const Cell&) = delete;
   Cell& operator=(const Cell&) = delete;
   ~Cell();
 
-  std::shared_ptr<void> pin() const noexcept {
-    lock();
-    std::shared_ptr<void> state = state_;
-    unlock();
-    return state;
-  }
-
+  bool is_released() const noexcept { return is_released_.load(std::memory_order_relaxed); }
+  std::shared_ptr<void> pin() const noexcept { return is_released() ? nullptr : state_.lock(); }
   void release() noexcept;
   /// See detail::keep_with.
   void keep(std::shared_ptr<void> companion) noexcept;
 
  private:
-  // Held for one pointer copy, several times a kernel call: a mutex would cost twice as much.
-  void lock() const noexcept {
-    while (busy_.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
-  }
-  void unlock() const noexcept { busy_.clear(std::memory_order_release); }
-
-  mutable std::atomic_flag busy_;
-  std::shared_ptr<void> state_;
-  std::shared_ptr<void> companion_;
+  std::mutex mutex_;
+  std::shared_ptr<void> owner_, companion_;
+  // A kernel call pins several cells. It needs only these two, and so no lock.
+  const std::weak_ptr<void> state_;
+  std::atomic<bool> is_released_ = false;
 };
 
 [[noreturn]] void throw_released(std::string_view call, std::string_view noun);

@@ -5,21 +5,21 @@
 namespace clkit {
 namespace detail {
 
-Cell::~Cell() { drop_unless_exiting(std::move(state_)); }
+Cell::~Cell() { drop_unless_exiting(std::move(owner_)); }
 
 void Cell::release() noexcept {
-  lock();
-  std::shared_ptr<void> state = std::move(state_);
+  std::unique_lock lock{mutex_};
+  is_released_ = true;
+  std::shared_ptr<void> state = std::move(owner_);
   std::shared_ptr<void> companion = std::move(companion_);
-  unlock();
+  lock.unlock();
   companion.reset();
   drop_unless_exiting(std::move(state));
 }
 
 void Cell::keep(std::shared_ptr<void> companion) noexcept {
-  lock();
-  if (state_) companion_.swap(companion);
-  unlock();
+  const std::lock_guard lock{mutex_};
+  if (owner_) companion_.swap(companion);
 }
 
 void keep_with(const CLHandle& handle, std::shared_ptr<void> companion) noexcept {
@@ -37,6 +37,6 @@ void CLHandle::release() const noexcept {
   if (const auto cell = cell_) cell->release();
 }
 
-bool CLHandle::is_released() const noexcept { return !cell_ || !cell_->pin(); }
+bool CLHandle::is_released() const noexcept { return !cell_ || cell_->is_released(); }
 
 }  // namespace clkit
