@@ -29,7 +29,7 @@ class Cell {
   std::mutex mutex_;
   std::shared_ptr<void> owner_, companion_;
   // A kernel call pins several cells. It needs only these two, and so no lock.
-  const std::weak_ptr<void> state_;
+  std::weak_ptr<void> state_;
   std::atomic<bool> is_released_ = false;
 };
 

@@ -12,7 +12,7 @@ void Command::wait_for(WaitList after) {
     const auto status = query<cl_int>(event->event, CL_EVENT_COMMAND_EXECUTION_STATUS, call);
     if (status < 0) {
       throw CLError{
-          text("{}: {} in the wait list failed with {}", call, event->label.get(), describe_code(status)),
+          text("{}: {} in the wait list failed with {}", call, event->label.words, describe_code(status)),
           CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST};
     }
     // A queue may wait for another one's event only if that queue was flushed.
@@ -28,9 +28,9 @@ void Command::await_turn() const {
   if (has_predecessors()) await(start_nothing(), call);
 }
 
-CLEvent Command::publish(cl::Event event, Label label) const {
+CLEvent Command::publish(cl::Event event, std::shared_ptr<const std::string> owner_of_call) const {
   return Access::wrap<CLEvent>(
-      std::make_shared<EventState>(std::move(event), queue, label ? std::move(label) : literal_label(call)));
+      std::make_shared<EventState>(std::move(event), queue, Label{call, std::move(owner_of_call)}));
 }
 
 }  // namespace clkit::detail

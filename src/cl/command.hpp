@@ -9,12 +9,12 @@ namespace clkit::detail {
 /// allocates at first use. An `enqueue` takes (queue, wait count, wait list, event) and returns the code.
 class Command {
  public:
-  Command(const char* its_call, std::shared_ptr<QueueState> its_queue, WaitList after = {})
+  Command(std::string_view its_call, std::shared_ptr<QueueState> its_queue, WaitList after = {})
       : call(its_call), queue(std::move(its_queue)) {
     if (!after.events().empty()) wait_for(after);
   }
 
-  Command(const char* its_call, const CLQueue& its_queue, WaitList after = {})
+  Command(std::string_view its_call, const CLQueue& its_queue, WaitList after = {})
       : Command(its_call, state_of(its_queue, its_call), after) {}
 
   /// Enqueues without an event.
@@ -61,9 +61,10 @@ class Command {
   void follow(cl::Event event) { waits_ = {std::move(event)}; }
 
   /// The public handle of an event of this command.
-  CLEvent publish(cl::Event event, Label label = {}) const;
+  CLEvent publish(cl::Event event, std::shared_ptr<const std::string> owner_of_call = {}) const;
 
-  const char* call;
+  /// A literal, or a kernel's label.
+  std::string_view call;
   std::shared_ptr<QueueState> queue;
 
  private:

@@ -35,10 +35,7 @@ void end_user_event(const CLUserEvent& event, cl_int status, std::string_view ca
 }  // namespace
 
 EventState::EventState(cl::Event native, std::shared_ptr<ContextState> context)
-    : event(std::move(native)),
-      label(literal_label("user event")),
-      context_(std::move(context)),
-      is_open_(true) {
+    : event(std::move(native)), label(Label{"user event"}), context_(std::move(context)), is_open_(true) {
   context_->user_event_opened();
 }
 
@@ -54,7 +51,7 @@ void EventState::abandon() noexcept {
 }
 
 void EventState::flush() const {
-  if (const auto alive = queue.lock()) alive->flush(label.get());
+  if (const auto alive = queue.lock()) alive->flush(label.words);
 }
 
 void await(const cl::Event& event, std::string_view call) {
@@ -79,14 +76,14 @@ CLEvent CLEvent::adopt(cl_event event) {
       check(clFlush(queue), call);
   }
   return Access::wrap<CLEvent>(
-      std::make_shared<EventState>(std::move(native), std::weak_ptr<QueueState>{}, literal_label("CLEvent")));
+      std::make_shared<EventState>(std::move(native), std::weak_ptr<QueueState>{}, Label{"CLEvent"}));
 }
 
 cl_event CLEvent::native() const { return state_of(*this, "CLEvent::native")->event(); }
 
 void CLEvent::wait() const {
   const auto state = state_of(*this, "CLEvent::wait");
-  await(state->event, state->label.get());
+  await(state->event, state->label.words);
   if (const auto queue = state->queue.lock()) queue->after_wait();
 }
 

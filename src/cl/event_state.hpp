@@ -4,10 +4,11 @@
 
 namespace clkit::detail {
 
-/// The name of a command, for messages. It owns a kernel's label, and only points at a literal.
-using Label = std::shared_ptr<const char>;
-
-inline Label literal_label(const char* literal) { return {Label{}, literal}; }
+/// The name of a command, for messages: a literal, or the words of an `owner`.
+struct Label {
+  std::string_view words;
+  std::shared_ptr<const std::string> owner{};
+};
 
 /// An event, and the command that it stands for.
 class EventState {

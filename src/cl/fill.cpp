@@ -8,7 +8,7 @@
 namespace clkit::detail {
 namespace {
 
-// For a pattern that the driver does not take: write it once, then double the filled part until it is all.
+// For a fill that the driver cannot do: write the pattern once, then double the filled part until it is all.
 cl::Event fill_by_doubling(Command& command, const Place& place, std::span<const std::byte> pattern) {
   const std::size_t first = place.origin[0];
   const auto seed = std::make_shared<std::vector<std::byte>>(pattern.begin(), pattern.end());
@@ -32,20 +32,15 @@ cl::Event fill_by_doubling(Command& command, const Place& place, std::span<const
 cl::Event start_fill(Command& command, const Place& place, std::span<const std::byte> pattern) {
   if (place.bytes == 0) return command.start_nothing();
   const std::size_t size = pattern.size();
-  if (!std::has_single_bit(size) || size > sizeof(cl_long16) || place.origin[0] % size != 0) {
+  // NVIDIA's driver accepts a fill past 32-bit offsets, then leaves most of it undone or faults.
+  const bool reaches_far = place.origin[0] + place.bytes >= std::size_t{1} << 31;
+  if (reaches_far || !std::has_single_bit(size) || size > sizeof(cl_long16) || place.origin[0] % size != 0) {
     return fill_by_doubling(command, place, pattern);
   }
-  // NVIDIA's driver accepts a fill of several gibibytes, and leaves most of it undone.
-  constexpr std::size_t piece = std::size_t{1} << 30;
-  for (std::size_t filled = 0;; filled += piece) {
-    const std::size_t bytes = std::min(piece, place.bytes - filled);
-    cl::Event event = command.start(place.bytes, [&](cl_command_queue queue, auto... events) {
-      return clEnqueueFillBuffer(queue, place.native(), pattern.data(), size, place.origin[0] + filled, bytes,
-                                 events...);
-    });
-    if (filled + bytes == place.bytes) return event;
-    command.follow(std::move(event));
-  }
+  return command.start(place.bytes, [&](cl_command_queue queue, auto... events) {
+    return clEnqueueFillBuffer(queue, place.native(), pattern.data(), size, place.origin[0], place.bytes,
+                               events...);
+  });
 }
 
 CLEvent Request::fill(std::span<const std::byte> element) const {

@@ -5,7 +5,10 @@
 namespace clkit {
 namespace detail {
 
-Cell::~Cell() { drop_unless_exiting(std::move(owner_)); }
+Cell::~Cell() {
+  state_.reset();  // First, because a sole owner is then freed without atomic operations.
+  drop_unless_exiting(std::move(owner_));
+}
 
 void Cell::release() noexcept {
   std::unique_lock lock{mutex_};

@@ -27,14 +27,14 @@ class KernelState {
               Signature signature)
       : kernel(std::move(native)),
         name(its_name),
-        label(make_label(name)),
+        label(std::make_shared<const std::string>(text("kernel '{}'", name))),
         program_(std::move(program)),
-        binder_(kernel(), label.get(), std::move(signature)) {}
+        binder_(kernel(), *label, std::move(signature)) {}
 
   void launch(const Command& command, const NDRange& range, std::span<const KernelArg> arguments,
               cl_event* event) {
     if (command.queue->context != program_->context) {
-      throw Error{text("{}: the kernel and the queue belong to different contexts", label.get())};
+      throw Error{text("{}: the kernel and the queue belong to different contexts", *label)};
     }
     check_range(range);
     const bool is_empty = std::ranges::count(given_sizes(range.global), 0) > 0;
@@ -58,24 +58,19 @@ class KernelState {
 
   std::size_t max_work_group_size(const DeviceState& device) const {
     std::size_t size = 0;
-    check(kernel.getWorkGroupInfo(device.device, CL_KERNEL_WORK_GROUP_SIZE, &size), label.get());
+    check(kernel.getWorkGroupInfo(device.device, CL_KERNEL_WORK_GROUP_SIZE, &size), *label);
     return size;
   }
 
   cl::Kernel kernel;
   std::string name;
-  Label label;
+  std::shared_ptr<const std::string> label;
 
  private:
   struct Unpin {
     ArgumentBinder& binder;
     ~Unpin() { binder.unpin(); }
   };
-
-  static Label make_label(std::string_view kernel_name) {
-    const auto words = std::make_shared<const std::string>(text("kernel '{}'", kernel_name));
-    return {words, words->c_str()};
-  }
 
   void check_range(const NDRange& range) const {
     const auto& [global, local, offset] = range;
@@ -84,10 +79,10 @@ class KernelState {
     };
     if (global.dimensions == 0 || !matches(local) || !matches(offset)) {
       throw RangeError{text("{}: the global size {}, work-group size {} and offset {} differ in dimensions",
-                            label.get(), describe_work(global), describe_work(local), describe_work(offset))};
+                            *label, describe_work(global), describe_work(local), describe_work(offset))};
     }
     if (std::ranges::count(given_sizes(local), 0) > 0) {
-      throw RangeError{text("{}: the work-group size {} is empty", label.get(), describe_work(local))};
+      throw RangeError{text("{}: the work-group size {} is empty", *label, describe_work(local))};
     }
   }
 
@@ -95,7 +90,7 @@ class KernelState {
     throw RangeError{
         text("{}: the work-group size {} was refused with {}. It must divide the global size {}, hold "
              "at most {} items on '{}', and match any reqd_work_group_size",
-             label.get(), describe_work(range.local), describe_code(code), describe_work(range.global),
+             *label, describe_work(range.local), describe_code(code), describe_work(range.global),
              max_work_group_size(device), device.name)};
   }
 
@@ -150,7 +145,7 @@ std::size_t CLKernel::max_work_group_size(const CLDevice& device) const {
 CLEvent CLKernel::operator()(const CLQueue& queue, const NDRange& range, std::span<const KernelArg> arguments,
                              WaitList after) const {
   const auto kernel = kernel_of(*this, "CLKernel");
-  const Command command{kernel->label.get(), queue, after};
+  const Command command{*kernel->label, queue, after};
   cl_event event = nullptr;
   kernel->launch(command, range, arguments, &event);
   return command.publish(cl::Event{event}, kernel->label);
@@ -159,7 +154,7 @@ CLEvent CLKernel::operator()(const CLQueue& queue, const NDRange& range, std::sp
 void CLKernel::launch(const CLQueue& queue, const NDRange& range,
                       std::span<const KernelArg> arguments) const {
   const auto kernel = kernel_of(*this, "CLKernel::launch");
-  kernel->launch(Command{kernel->label.get(), queue}, range, arguments, nullptr);
+  kernel->launch(Command{*kernel->label, queue}, range, arguments, nullptr);
 }
 
 }  // namespace clkit

@@ -32,8 +32,7 @@ clkit_add_run(oclgrind_reports_a_bad_kernel COMMAND cl_scenarios write_out_of_bo
 if(NOT CLKIT_SANITIZER)
   clkit_add_run(cl_exhaustion COMMAND cl_scenarios exhaust_memory ENVIRONMENT CLKIT_DEVICE=cpu
     PRINTS "out of memory" "recovered")
-  clkit_add_run(cl_huge_buffers COMMAND cl_scenarios use_huge_buffers ENVIRONMENT CLKIT_DEVICE=cpu
-    PRINTS "bytes are right")
+  clkit_add_run(cl_huge_buffers COMMAND cl_scenarios use_huge_buffers PRINTS "write is right")
 endif()
 
 clkit_add_test(opencl_hpp_first SOURCES opencl_hpp_app.cpp)

@@ -117,28 +117,33 @@ void exhaust_memory() {
   std::cout << "recovered\n";
 }
 
-// Past 32-bit sizes on a GPU. A CPU's memory may be small, so there it is only past one piece of a fill.
+// Offsets and sizes past 32 bits. A CPU's memory may be small, so there only the buffer's far end is touched.
 void use_huge_buffers() {
   const Work work;
   const CLQueue& queue = work.queue;
   const bool is_cpu = queue.device().type() == DeviceType::cpu;
-  const std::size_t size =
-      std::min(queue.device().max_allocation_size(), (std::size_t{is_cpu ? 1U : 9U} << 30) + 3);
-  const auto holds_only = [&](const CLBuffer<char>& buffer, char value) {
-    for (std::size_t i = 0; i < size; i += 1 << 26)
-      require(buffer.read(queue, size - 1 - i, 1)[0] == value, "a wrong byte");
+  const std::size_t total =
+      std::min(queue.device().max_allocation_size(), (std::size_t{is_cpu ? 2U : 9U} << 30) + 3);
+  const std::size_t size = is_cpu ? 1000 : total;
+  const auto create = [&] {
+    return work.context.create_uninitialized_buffer<char>(Usage::input, total).slice(total - size, size);
   };
-  const auto buffer = work.context.create_uninitialized_buffer<char>(Usage::input, size);
+  const auto check = [&](const char* step, const CLBuffer<char>& buffer, char value) {
+    for (std::size_t i = 0; i < size; i += size / 64) {
+      require(buffer.read(queue, size - 1 - i, 1)[0] == value, step);
+    }
+    std::cout << step << " is right\n";
+  };
+  const auto buffer = create();
+  const auto copy = create();
   buffer.fill(queue, 7);
-  holds_only(buffer, 7);
-  if (!is_cpu) {
-    const auto copy = work.context.create_buffer<char>(Usage::input, size);
-    buffer.copy_to(queue, copy);
-    holds_only(copy, 7);
-    copy.write_async(queue, 0, std::vector<char>(size, 8));
-    holds_only(copy, 8);
-  }
-  std::cout << size << " bytes are right\n";
+  check("fill", buffer, 7);
+  buffer.copy_to(queue, copy);
+  check("copy", copy, 7);
+  copy.write_async(queue, 0, std::vector<char>(size, 8));
+  check("write", copy, 8);
+  buffer.write_rect(queue, {.x = 1, .width = 1, .height = 2, .row_pitch = size - 2}, std::vector<char>{1, 2});
+  require(buffer.read(queue, size - 2, 2) == std::vector<char>{7, 2}, "rectangle");
 }
 
 void write_out_of_bounds() {

@@ -1,5 +1,6 @@
 #include "support/checks.hpp"
 
+#include <cerrno>
 #include <cstdlib>
 #include <fstream>
 
@@ -25,7 +26,7 @@ void check_contains(const std::string& message, std::initializer_list<std::strin
 
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "clkit-test-XXXXXX";
-  REQUIRE(mkdtemp(name.data()) != nullptr);
+  if (!mkdtemp(name.data())) throw std::system_error{errno, std::generic_category(), name};
   path_ = name;
 }
 

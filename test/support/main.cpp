@@ -6,7 +6,9 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <sstream>
 
+#include "support/checks.hpp"
 #include "support/faults.hpp"
 
 namespace {
@@ -18,10 +20,26 @@ void request_fault_layer() {
   setenv("OPENCL_LAYERS", layer.dli_fname, 1);
 }
 
+// ocl-icd, the loader that takes layers, ignores OCL_ICD_FILENAMES. A GPU that only this variable names would
+// be missing, and the tests would pass on the CPU.
+void register_named_drivers(const clkit::test::TemporaryFolder& vendors) {
+  const char* const names = std::getenv("OCL_ICD_FILENAMES");
+  if (!names || std::getenv("OCL_ICD_VENDORS")) return;
+  std::error_code none_installed;
+  std::filesystem::copy("/etc/OpenCL/vendors", vendors.path(), none_installed);
+  std::istringstream list{names};
+  int count = 0;
+  for (std::string name; std::getline(list, name, ':');)
+    vendors.write(std::to_string(count++) + ".icd", name + '\n');
+  setenv("OCL_ICD_VENDORS", vendors.path().c_str(), 1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   request_fault_layer();
+  const clkit::test::TemporaryFolder vendors;
+  register_named_drivers(vendors);
   const clkit::CLDevice device = clkit::best_device();
   std::cout << "device: " << device.name() << " (" << device.platform_name() << ")\n";
   if (!clkit::test::fault_layer_is_loaded()) {
