@@ -35,5 +35,5 @@ clkit_add_sample(out_of_memory LIBRARIES clkit::clkit
   PRINTS "1048576 bytes asked for.*4194304 allowed" "recovered: 3" "dropping the cache"
     "in use: 2097152, cached: 0, peak: 4194304")
 clkit_add_sample(ops LIBRARIES clkit::clkit
-  PRINTS "column: .1, 5, 9." "corners: ..0, 3.,.* .8, 11.." "large: .9, 10, 11." "picked: .11, 0." "edited: .4, -1, -1, 7."
+  PRINTS "column: .1, 5, 9." "corners: .. 0,  3.,.* 8, 11" "large: .9, 10, 11." "picked: .11, 0." "edited: .4, -1, -1, 7."
     "dice: int32.5., same key, same dice: true")
