@@ -58,6 +58,7 @@ function(clkit_add_run name)
   set(caches "$<IF:$<BOOL:${is_in_source_tree}>,${PROJECT_SOURCE_DIR}/build,${PROJECT_BINARY_DIR}>/cache")
   list(PREPEND arg_ENVIRONMENT "POCL_CACHE_DIR=${caches}/pocl" "CLKIT_CACHE_DIR=${caches}/clkit"
     "LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/test/support/leaks.supp:print_suppressions=0"
+    "TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/test/support/threads.supp"
     # NVIDIA's driver maps memory where AddressSanitizer would put its guard.
     ASAN_OPTIONS=protect_shadow_gap=0)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${arg_ENVIRONMENT}" TIMEOUT 600)
