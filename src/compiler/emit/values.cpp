@@ -84,7 +84,7 @@ Ref Emitter::atom(AtomId id, const Copies& copies, Lane lane) {
     // The wider of the two types holds both the number and the bound.
     x = arithmetic_.cast(x, result_type(x.dtype, signature_.index_dtype()));
     result = text("convert_{0}(clamp({1}, ({2})0, ({2})({3} - 1)))",
-                  register_type(signature_.index_dtype(), x.lanes), x.text, register_type(x.dtype),
+                  register_type(signature_.index_dtype(), x.lanes), x.text, register_type(x.dtype, x.lanes),
                   signature_.size(atom.extent));
   }
   return writer_.remember(std::move(name), define_index(x.lanes, x.depth, result));
