@@ -97,10 +97,11 @@ clkit_add_library(clkit clkit
   io/print.cpp)
 target_link_libraries(clkit PUBLIC clkit::cl)
 clkit_embed_kernels(clkit NAMESPACE clkit::kernels
+  ../kernels/algorithms/scan_chain.cl
   ../kernels/algorithms/scan_columns.cl
   ../kernels/algorithms/scan_elements.cl
   ../kernels/algorithms/scan_rows_cpu.cl
-  ../kernels/algorithms/scan_rows_gpu.cl
+  ../kernels/algorithms/scan_tiles_gpu.cl
   ../kernels/algorithms/scatter.cl
   ../kernels/algorithms/sort_keys.cl
   ../kernels/algorithms/sort_radix_cpu.cl

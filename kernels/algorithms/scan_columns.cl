@@ -50,10 +50,10 @@ kernel void column_totals(global const In* restrict in, global Sum* restrict tot
         FOR_EACH_VECTOR(v) {
           Vector x[ROWS];
           read_rows(x, in + strip.input + row * inner + COLUMN(v), inner, end - row);
-          FOR_EACH_ROW(k) running[v] = running[v] OP x[k];
+          FOR_EACH_ROW(k) running[v] = COMBINE(running[v], x[k]);
         }
       }
-      FOR_EACH_VECTOR(v) before[v] = before[v] OP running[v];
+      FOR_EACH_VECTOR(v) before[v] = COMBINE(before[v], running[v]);
     }
     FOR_EACH_VECTOR(v) WRITE_SUMS(before[v], totals + strip.total + COLUMN(v));
   }
@@ -77,12 +77,12 @@ kernel void scan_columns(global const In* restrict in, global const Sum* restric
           Vector x[ROWS];
           read_rows(x, in + at, inner, end - row);
           FOR_EACH_ROW(k) {
-            running[v] = running[v] OP x[k];
-            if (row + k < end) WRITE_VECTOR(before[v] OP running[v], out + at + k * inner);
+            running[v] = COMBINE(running[v], x[k]);
+            if (row + k < end) WRITE_VECTOR(COMBINE(before[v], running[v]), out + at + k * inner);
           }
         }
       }
-      FOR_EACH_VECTOR(v) before[v] = before[v] OP running[v];
+      FOR_EACH_VECTOR(v) before[v] = COMBINE(before[v], running[v]);
     }
   }
 }

@@ -5,6 +5,8 @@
 // scanned in their turn, and a second kernel starts each part from the total before it: its carry. The order
 // of the operations depends on the shape alone, and no chain of them is long.
 
+#define COMBINE(earlier, later) ((earlier)OP(later))
+
 static Sum read_one(global const In* at) { return DECODE(*at); }
 static void write_one(Sum x, global Out* at) { *at = ENCODE(x); }
 

@@ -3,10 +3,10 @@
 
 static Vector scan_vector(Vector x) {
   const Vector none = IDENTITY;
-  x = x OP(Vector)(none.s0, x.s012, x.s3456, x.s789abcde);
-  x = x OP(Vector)(none.s01, x.s01, x.s2345, x.s6789abcd);
-  x = x OP(Vector)(none.s0123, x.s0123, x.s456789ab);
-  return x OP(Vector)(none.lo, x.lo);
+  x = COMBINE(x, (Vector)(none.s0, x.s012, x.s3456, x.s789abcde));
+  x = COMBINE(x, (Vector)(none.s01, x.s01, x.s2345, x.s6789abcd));
+  x = COMBINE(x, (Vector)(none.s0123, x.s0123, x.s456789ab));
+  return COMBINE(x, (Vector)(none.lo, x.lo));
 }
 
 kernel void row_totals(global const In* restrict in, global Sum* restrict totals, long length, long span,
@@ -21,12 +21,12 @@ kernel void row_totals(global const In* restrict in, global Sum* restrict totals
     while (i + LANES <= size) {
       Vector running = IDENTITY;
       for (const int end = min(i + BLOCK, size); i + LANES <= end; i += LANES) {
-        running = running OP READ_VECTOR(from + i);
+        running = COMBINE(running, READ_VECTOR(from + i));
       }
-      before = before OP running;
+      before = COMBINE(before, running);
     }
     Sum total = scan_vector(before).sf;
-    for (; i < size; ++i) total = total OP read_one(from + i);
+    for (; i < size; ++i) total = COMBINE(total, read_one(from + i));
     totals[item] = total;
   }
 }
@@ -46,14 +46,14 @@ kernel void scan_rows(global const In* restrict in, global const Sum* restrict c
       Vector running = IDENTITY;
       for (const int end = min(i + BLOCK, size); i + LANES <= end; i += LANES) {
         const Vector x = scan_vector(READ_VECTOR(from + i));
-        WRITE_VECTOR(before OP(running OP x), to + i);
-        running = running OP x.sf;
+        WRITE_VECTOR(COMBINE(before, COMBINE(running, x)), to + i);
+        running = COMBINE(running, x.sf);
       }
-      before = before OP running;
+      before = COMBINE(before, running);
     }
     for (Sum running = IDENTITY; i < size; ++i) {
-      running = running OP read_one(from + i);
-      write_one(before.s0 OP running, to + i);
+      running = COMBINE(running, read_one(from + i));
+      write_one(COMBINE(before.s0, running), to + i);
     }
   }
 }

@@ -2,10 +2,12 @@
 // have the shape of the updates, or are [outer, length] if SHARES_INDICES.
 // No two work-items ever add to one element, so nothing is atomic and the order of additions is fixed.
 
+// A base that is one number everywhere is stored once.
+#define BASE(at) base[BASE_IS_NUMBER ? 0 : (at)]
 #define INDEX(update_row, column) indices[SHARES_INDICES ? (update_row) : (update_row) * inner + (column)]
 
 kernel void copy_base(global const T* restrict base, global T* restrict out, long count, long batch) {
-  FOR_EACH_ITEM(at, count, batch) out[at] = base[at];
+  FOR_EACH_ITEM(at, count, batch) out[at] = BASE(at);
 }
 
 // An item walks through one part of the updates, for a strip of `width` columns. If there are several parts,
@@ -42,6 +44,48 @@ kernel void scatter_in_order(global const Index* restrict indices, global const 
   }
 }
 
+// For few targets and many updates on a GPU. A group takes one part of the updates, and a window of BINS
+// targets, of which each work-item has its own copy. `partial` is [outer, parts, extent, inner].
+kernel void scatter_in_bins(global const Index* restrict indices, global const T* restrict updates,
+                            global T* restrict partial, long length, long extent, long inner, long span) {
+  local T bins[BINS][GROUP];
+  const int me = get_local_id(0);
+  const int targets = extent * inner;
+  const int windows = parts_of(targets, BINS);
+  const int low = get_group_id(0) % windows * BINS;
+  const long item = get_group_id(0) / windows;
+  const long parts = parts_of(length, span);
+  const long start = item % parts * span;
+  const long first = (item / parts * length + start) * inner;
+  const uint size = min(span, length - start) * inner;
+  const uint columns = SHARES_INDICES ? 1 : inner;
+  indices += first;
+  updates += first;
+
+  for (int bin = 0; bin < BINS; ++bin) bins[bin][me] = IDENTITY;
+  for (uint block = me; block < size; block += GROUP * IN_FLIGHT) {
+    Index places[IN_FLIGHT];
+    T values[IN_FLIGHT];
+#pragma unroll
+    for (uint i = 0; i < IN_FLIGHT; ++i) {
+      const bool exists = block + i * GROUP < size;
+      places[i] = exists ? (indices + block)[i * GROUP] : -1;
+      values[i] = exists ? (updates + block)[i * GROUP] : 0;
+    }
+#pragma unroll
+    for (uint i = 0; i < IN_FLIGHT; ++i) {
+      const uint bin = (uint)places[i] * columns + (block + i * GROUP) % columns - low;
+      if ((places[i] >= 0) & (places[i] < (Index)extent) & (bin < BINS)) bins[bin][me] += values[i];
+    }
+  }
+  SYNC_GROUP();
+  for (int bin = me; bin < min(BINS, targets - low); bin += GROUP) {
+    T total = IDENTITY;
+    for (int i = 0; i < GROUP; ++i) total += bins[bin][(me + i) % GROUP];  // each starts in another bank
+    partial[item * targets + low + bin] = total;
+  }
+}
+
 // `size` is extent * inner. Sums restart every BLOCK parts.
 kernel void add_parts(global const T* restrict base, global const T* restrict partial, global T* restrict out,
                       long size, long parts, long count, long batch) {
@@ -53,7 +97,7 @@ kernel void add_parts(global const T* restrict base, global const T* restrict pa
       for (long part = block; part < min(block + BLOCK, parts); ++part) running += from[part * size];
       total += running;
     }
-    out[at] = base[at] + total;
+    out[at] = BASE(at) + total;
   }
 }
 

@@ -33,29 +33,6 @@ kernel void count_digits(global const Bits* restrict in, global Place* restrict 
 
 // A warp is 32 neighbouring work-items. This counts one digit from each into the warp's `tally`, and returns
 // how many like it the warp had met before. `voters` is all zeros between calls.
-#if USES_PTX
-
-static uint rank_in_warp(uint digit, int lane, local uint* tally, local uint* voters) {
-  uint peers = ~0u;
-#pragma unroll
-  for (uint bit = 1; bit < DIGITS; bit *= 2) {
-    uint alike;
-    asm volatile(
-        "{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
-        "  vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
-        : "=r"(alike)
-        : "r"(digit), "r"(bit));
-    peers &= alike;
-  }
-  const uint rank = tally[digit] + popcount(peers & ((1u << lane) - 1));
-  asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
-  if (peers >> lane == 1) tally[digit] = rank + 1;
-  asm volatile("bar.warp.sync 0xffffffff;" ::: "memory");
-  return rank;
-}
-
-#else
-
 static uint rank_in_warp(uint digit, int lane, local uint* tally, local uint* voters) {
   atomic_xor(voters + digit, 1u << lane);
   SYNC_GROUP();
@@ -69,8 +46,6 @@ static uint rank_in_warp(uint digit, int lane, local uint* tally, local uint* vo
   return rank;
 }
 
-#endif
-
 // The tile is put in order in local memory, so that each digit's run leaves in neighbouring stores.
 // The first pass makes up the places. The last writes them to `order`, and the others to `moved_places`.
 kernel void move_by_digit(global const Bits* restrict in, global const Place* restrict places,
@@ -80,7 +55,7 @@ kernel void move_by_digit(global const Bits* restrict in, global const Place* re
   local union {
     struct {
       uint tallies[WARPS][DIGITS];
-      uint voters[USES_PTX ? 1 : WARPS][DIGITS];
+      uint voters[WARPS][DIGITS];
       uint partial[2][GROUP];
     };
     Bits bits[TILE];
@@ -109,14 +84,13 @@ kernel void move_by_digit(global const Bits* restrict in, global const Place* re
   }
   for (int digit = lane; digit < DIGITS; digit += WARP) {
     shared.tallies[warp][digit] = 0;
-    if (!USES_PTX) shared.voters[warp][digit] = 0;
+    shared.voters[warp][digit] = 0;
   }
   SYNC_GROUP();
 
   uint slots[ITEMS];
   for (int i = 0; i < ITEMS; ++i) {
-    slots[i] = rank_in_warp(digit_of(bits[i], shift), lane, shared.tallies[warp],
-                            shared.voters[USES_PTX ? 0 : warp]);
+    slots[i] = rank_in_warp(digit_of(bits[i], shift), lane, shared.tallies[warp], shared.voters[warp]);
   }
   SYNC_GROUP();
 

@@ -1,23 +1,5 @@
 // Sorts short rows on a GPU, in one launch.
 
-// A work-item for each element, which counts those that go before it.
-kernel void sort_by_rank(global const Bits* restrict in, global Bits* restrict sorted,
-                         global long* restrict order, long length, long elements) {
-  const long at = get_global_id(0);
-  if (at >= elements) return;
-  const int place = at % length;
-  const long first = at - place;
-  const Bits bits = in[at];
-  const Key mine = key_of(bits);
-  int rank = 0;
-  for (int i = 0; i < (int)length; ++i) {
-    const Key key = key_of(in[first + i]);
-    rank += i < place ? key <= mine : key < mine;
-  }
-  if (WRITES_ELEMENTS) sorted[first + rank] = bits;
-  if (WRITES_ORDER) order[first + rank] = place;
-}
-
 // How many of the first `wanted` elements of a stable merge come from the left run.
 static int taken_from_left(local const Key* left, int left_size, int right_size, int wanted) {
   local const Key* right = left + left_size;

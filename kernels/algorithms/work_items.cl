@@ -1,8 +1,10 @@
 // What the hand-written kernels share. Each runs in groups of GROUP work-items.
 
-// Gives each work-item `batch` neighbouring items out of `count`.
-#define FOR_EACH_ITEM(item, count, batch) \
-  for (long item = get_global_id(0) * (batch), end_ = min(item + (batch), count); item < end_; ++item)
+// Gives each work-item `batch` items out of `count`. Those of a group are neighbours.
+#define FOR_EACH_ITEM(item, count, batch)                                     \
+  for (long item = (long)get_group_id(0) * GROUP * (batch) + get_local_id(0), \
+            end_ = min(item + GROUP * (batch), count);                        \
+       item < end_; item += GROUP)
 
 #define SYNC_GROUP() barrier(CLK_LOCAL_MEM_FENCE)
 

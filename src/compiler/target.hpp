@@ -17,8 +17,8 @@ struct Target {
   std::int64_t cache_bytes = std::int64_t{1} << 23;
   /// How many 8-byte arguments a kernel can take.
   int max_arguments = 128;
-  /// An NVIDIA GPU, whose compiler takes inline PTX.
-  bool takes_ptx = false;
+  /// An NVIDIA GPU. There a work-group that has started runs on while others wait for it.
+  bool is_nvidia = false;
 };
 
 /// How sizes and strides reach a kernel.

@@ -16,7 +16,7 @@ compiler::Target target_of(const CLDevice& device) {
           .max_group_size = static_cast<int>(device.max_work_group_size()),
           .cache_bytes = static_cast<std::int64_t>(device.global_cache_size()),
           .max_arguments = static_cast<int>(device.max_parameter_size() / 8),
-          .takes_ptx = device.supports_extension("cl_nv_compiler_options")};
+          .is_nvidia = device.supports_extension("cl_nv_compiler_options")};
 }
 
 }  // namespace

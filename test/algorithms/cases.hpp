@@ -6,6 +6,7 @@
 #include <random>
 
 #include "support/checks.hpp"
+#include "support/faults.hpp"
 
 namespace clkit::test {
 
@@ -37,6 +38,13 @@ struct Case {
 
 using Cases = std::vector<Case>;
 using Tensors = std::vector<Tensor>;
+
+/// Limits the work-groups of the default device to 32 items. No test may have used it before.
+struct NarrowGroups {
+  FaultScope faults{{.max_work_group_size = 32}};
+
+  NarrowGroups() { REQUIRE(default_device().queue().device().max_work_group_size() == 32); }
+};
 
 /// `value` as a `T`: rounded to a float, or wrapped to an integer.
 template <class T>

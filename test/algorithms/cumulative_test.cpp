@@ -37,43 +37,72 @@ TEST_CASE("running sums are right along every axis" * doctest::test_suite("small
   check_running_sums<float>({{{2}},
                              {{15}},
                              {{17}},
-                             {{3840}},
-                             {{3841}},
-                             {{2, 4001}, 1},
+                             {{4352}},
+                             {{4353}},
+                             {{2, 4501}, 1},
                              {{1500, 3}, 1},
                              {{70, 61}, 1},
-                             {{100, 3}},
-                             {{37, 20}},
-                             {{2, 35, 17}, 1},
+                             {{1500, 3}},
+                             {{37, 36}},
+                             {{9, 35, 17}, 1},
+                             {{2, 20, 33}, 1},
                              {{3, 1}, 1}});
 }
 
-TEST_CASE("running sums are right along long axes and many short ones") {
+TEST_CASE("running sums are right along long axes and many short ones" * doctest::test_suite("long")) {
   check_running_sums<float>({{{200'003}},
                              {{65'536}},
                              {{3, 70'001}, 1},
                              {{50'000, 2}, 1},
                              {{37, 1921}, 1},
                              {{70'001, 3}},
+                             {{3, 999, 30}, 1},
                              {{600, 128}},
                              {{300, 1031}},
                              {{2, 40'001}},
                              {{5, 300, 48}, 1}});
 }
 
-TEST_CASE("running sums work in every width of element") {
-  const Cases cases{{{2, 70'001}, 1}, {{300, 20}}};
+// Sums of 16-bit floats are exact in float32 here, and round once.
+TEST_CASE("running sums work in narrow and wide elements") {
+  const Cases cases{{{2, 5001}, 1}, {{100, 40}}};
+  check_running_sums<std::int8_t>(cases);
+  check_running_sums<half>(cases);
+  check_running_sums<double>(cases);
+}
+
+TEST_CASE("running sums work in every width of element, over several parts" * ON_REQUEST("soak")) {
+  const Cases cases{{{2, 70'001}, 1}, {{20'001, 5}}, {{300, 40}}};
   check_running_sums<std::int8_t>(cases);
   check_running_sums<std::uint16_t>(cases);
   check_running_sums<std::int64_t>(cases);
-  check_running_sums<double>(cases);
-  // Their sums are exact in float32, and round once.
-  check_running_sums<half>({{{2, 5001}, 1}, {{300, 20}}});
   check_running_sums<bfloat16>(cases);
 }
 
+TEST_CASE_FIXTURE(NarrowGroups, "running sums are right in narrow work-groups" * ON_REQUEST("narrow")) {
+  const Cases cases{{{1201}}, {{40, 31}, 1}, {{70, 12}}, {{20, 36}}};
+  check_running_sums<std::int64_t>(cases);
+  check_running_sums<half>(cases);
+}
+
+TEST_CASE("running sums reach past 2^31 elements" * ON_REQUEST("soak")) {
+  constexpr std::int64_t count = (std::int64_t{1} << 31) + 6;
+  const Tensor threes = full({count}, 3, DType::uint8).eval();
+  for (const std::int64_t columns : {1, 2}) {
+    const Tensor sums = cumulative_sum(reshape(threes, {-1, columns}), 0, DType::uint8).eval();
+    for (const std::int64_t row : {std::int64_t{70'001}, count / columns - 1}) {
+      CHECK(sums[{row, 0}].item<int>() == 3 * (row + 1) % 256);
+    }
+  }
+}
+
+TEST_CASE("running totals are right over millions of elements" * ON_REQUEST("soak")) {
+  check_running_sums<std::int32_t>({{{20'000'003}}, {{3, 2'000'003}, 1}, {{40'001, 68}}});
+  check_running_sums<double>({{{7'000'003}}});
+}
+
 TEST_CASE("running products are right across parts") {
-  for (const Case& each : Cases{{{70'001}}, {{700, 20}}}) {
+  for (const Case& each : Cases{{{70'001}}, {{700, 40}}}) {
     std::vector<std::uint32_t> values = whole_numbers<std::uint32_t>(each.shape.count(), 0, 1000);
     for (std::uint32_t& value : values) value |= 1;  // odd factors never wrap to zero
     const Tensor products = cumulative_prod(tensor(values, each.shape), 0, DType::uint32);
@@ -121,6 +150,14 @@ TEST_CASE("running totals promote like sum, and may include the initial value") 
   const Tensor large = cumulative_sum(tensor<std::uint32_t>({4'000'000'000, 4'000'000'000}));
   CHECK(large.dtype() == DType::uint64);
   check_equal(large.to_vector<std::uint64_t>(), {4'000'000'000, 8'000'000'000});
+}
+
+TEST_CASE("a running count of a mask stores no 64-bit copy of it") {
+  const Device device{default_device().queue().context().create_queue(default_device().queue().device())};
+  constexpr std::int64_t count = 100'000;
+  const Tensor counts = cumulative_sum(ones({count}, DType::boolean, device).eval());
+  CHECK(counts[count - 1].item<int>() == count);
+  CHECK(device.stats().peak_bytes < 12 * count);
 }
 
 TEST_CASE("running totals take empty axes, and refuse axes that are missing") {

@@ -58,12 +58,13 @@ TEST_CASE("updates to one place add up" * doctest::test_suite("small")) {
                                        {{{33}}, 4},
                                        {{{3, 300}, 1}, 40},
                                        {{{40, 3}}, 6},
+                                       {{{2, 1500, 3}, 1}, 100},
                                        {{{2, 70, 9}, 1}, 30, Named::slice}});
 }
 
-TEST_CASE("histograms, embedding rows and sparse updates are right") {
+TEST_CASE("histograms, embedding rows and sparse updates are right" * doctest::test_suite("long")) {
   check_scatters<float, std::int32_t>({{{{100'003}}, 10},
-                                       {{{70'001}}, 256},
+                                       {{{70'001}}, 1000},
                                        {{{9001}}, 100'000},
                                        {{{2, 9001, 3}, 1}, 20},
                                        {{{500, 200}}, 300, Named::slice},
@@ -81,6 +82,17 @@ TEST_CASE("scatters work in other dtypes") {
   check_equal(promoted.to_vector<float>(), {0, 1.5});
 }
 
+TEST_CASE_FIXTURE(NarrowGroups, "scatters are right in narrow work-groups" * ON_REQUEST("narrow")) {
+  check_scatters<std::int64_t, std::int64_t>({{{{4200}}, 130}, {{{400, 2}}, 300, Named::slice}});
+}
+
+TEST_CASE("a scatter reaches past 2^31 elements" * ON_REQUEST("soak")) {
+  constexpr std::int64_t count = (std::int64_t{1} << 31) + 6;
+  const Tensor sums = scatter_add(zeros({count}, DType::int8), full({100}, count - 2), 1).eval();
+  CHECK(sums[count - 2].item<int>() == 100);
+  CHECK(sum(sums).item<int>() == 100);
+}
+
 TEST_CASE("many floats in one place add up accurately, and repeat exactly") {
   constexpr std::int64_t count = 1 << 20;
   const Tensor indices = tensor(whole_numbers<std::int32_t>(count, 0, 1));
@@ -91,7 +103,7 @@ TEST_CASE("many floats in one place add up accurately, and repeat exactly") {
 }
 
 TEST_CASE("an index out of range makes every read throw" * doctest::test_suite("small")) {
-  for (const std::int64_t count : {3, 100}) {
+  for (const std::int64_t count : {3, 100, 3000}) {
     for (const std::int64_t stray : {std::int64_t{5}, std::int64_t{-6}, (std::int64_t{1} << 32) + 1}) {
       std::vector<std::int64_t> indices(count, 1);
       indices[1] = stray;

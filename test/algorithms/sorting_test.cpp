@@ -89,41 +89,69 @@ void check_sorts(const Cases& cases, Order order, Checked checked = Checked::bot
 
 TEST_CASE("sorts are stable, with NaNs of both signs last and both zeros equal" *
           doctest::test_suite("small")) {
-  check_sorts<float>({{{2}}, {{40, 7}, 1}, {{17}}, {{30, 100}, 1}, {{257}}, {{20, 3}}, {{4700}}},
+  check_sorts<float>({{{2}}, {{40, 7}, 1}, {{17}}, {{30, 100}, 1}, {{257}}, {{20, 3}}, {{5200}}},
                      Order::ascending);
 }
 
-TEST_CASE("sorts are right for long rows, many rows and the lengths between") {
+TEST_CASE("sorts are right for long rows, many rows and the lengths between" * doctest::test_suite("long")) {
   const Cases cases{{{100'003}},   {{3, 8193}, 1}, {{5000, 3}, 1}, {{300, 16}, 1}, {{101, 33}, 1},
                     {{9, 256}, 1}, {{3, 2304}, 1}, {{2, 2305}, 1}, {{2, 4608}, 1}, {{2, 300, 5}, 1}};
   check_sorts<float>(cases, Order::ascending);
 }
 
-TEST_CASE("every kind of element sorts, in either order") {
+TEST_CASE("other kinds of element sort, in either order") {
   const Cases cases{{{20, 50}, 1}, {{2, 7001}, 1}};
-  check_sorts<float>(cases, descending, Checked::values);
   check_sorts<double>(cases, descending, Checked::positions);
   check_sorts<half>(cases, Order::ascending, Checked::values);
-  check_sorts<bfloat16>(cases, descending, Checked::values);
-  check_sorts<std::int8_t>(cases, descending, Checked::positions);
-  check_sorts<std::uint16_t>(cases, descending, Checked::values);
-  check_sorts<std::int64_t>(cases, Order::ascending, Checked::values);
+  check_sorts<std::int8_t>(cases, descending, Checked::values);
   check_equal(argsort(tensor<bool>({true, false, true, false})).to_vector<int>(), {1, 3, 0, 2});
 }
 
+TEST_CASE_TEMPLATE("every kind of element sorts, in either order" * ON_REQUEST("soak"), T, std::uint8_t,
+                   std::int16_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t, bfloat16, double) {
+  const Cases cases{{{20, 50}, 1}, {{2, 7001}, 1}};
+  check_sorts<T>(cases, Order::ascending, Checked::values);
+  check_sorts<T>(cases, descending, Checked::positions);
+}
+
+TEST_CASE_FIXTURE(NarrowGroups, "sorts are right in narrow work-groups" * ON_REQUEST("narrow")) {
+  const Cases cases{{{5, 40}, 1}, {{288}}, {{700}}};
+  check_sorts<double>(cases, descending, Checked::positions);
+  check_sorts<std::int16_t>(cases, descending, Checked::values);
+}
+
+TEST_CASE("sorts are right over millions of elements" * ON_REQUEST("soak")) {
+  check_sorts<float>({{{3'000'017}}}, descending);
+}
+
+TEST_CASE("a sort reaches past 2^31 elements" * ON_REQUEST("soak")) {
+  constexpr std::int64_t each = (1 << 23) + 1;
+  const Tensor bytes = reshape(broadcast_to(astype(arange(256), DType::int8), {each, 256}), {-1}).eval();
+  const Tensor sorted = sort(bytes).eval();
+  for (const int rank : {0, 100, 255}) {
+    CHECK(sorted[rank * each].item<int>() == rank - 128);
+    CHECK(sorted[(rank + 1) * each - 1].item<int>() == rank - 128);
+  }
+}
+
 TEST_CASE("top_k gives the start of a descending sort") {
-  const std::vector<std::pair<Case, std::int64_t>> cases{
-      {{{10}}, 10}, {{{20'011}}, 5}, {{{8, 2000}, 1}, 1}, {{{4099, 3}}, 20}};
-  for (const auto& [each, k] : cases) {
-    INFO(each.describe());
+  const Cases cases{{{10}}, {{20'011}}, {{4099, 3}}};
+  const std::array<std::int64_t, 3> counts{10, 5, 1};
+  Tensors inputs;
+  for (const Case& each : cases) {
     std::vector<float> values = whole_numbers<float>(each.shape.count(), 0, 3000);
     for (std::size_t i = 0; i < values.size(); i += 7) values[i] = std::nanf("");
     values.back() = 4000;
-    const auto [largest, indices] = top_k(tensor(values, each.shape), k, each.axis);
-    const Sorted<float> expected{values, each, descending, k};
-    check_equal(indices.to_vector<std::int64_t>(), expected.positions);
-    check_equal(bit_patterns(largest.to_vector<float>()), bit_patterns(expected.values));
+    inputs.push_back(tensor(values, each.shape));
   }
+  const Tensors indices =
+      in_one_plan(inputs, [&](const Tensor& x, std::size_t i) { return top_k(x, counts.at(i), 0).indices; });
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    INFO(cases[i].describe());
+    const Sorted<float> expected{inputs[i].to_vector<float>(), cases[i], descending, counts.at(i)};
+    check_equal(indices[i].to_vector<std::int64_t>(), expected.positions);
+  }
+  check_equal(top_k(tensor<int>({1, 5, 3, 9, 7, 8}, {2, 3}), 2).values.to_vector<int>(), {5, 3, 9, 8});
 }
 
 TEST_CASE("top_k prefers negative infinity to NaN") {

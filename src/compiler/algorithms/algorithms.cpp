@@ -6,6 +6,7 @@
 #include "compiler/algorithms/scatter.hpp"
 #include "compiler/algorithms/sort.hpp"
 #include "compiler/simplify.hpp"
+#include "graph/elementwise.hpp"
 #include "graph/views.hpp"
 
 namespace clkit::compiler {
@@ -24,13 +25,31 @@ bool repeats_after(graph::Var x, int axis) {
   return true;
 }
 
+/// `x` cut to its first element along `axis` and every later one.
+graph::Var first_from(graph::Var x, int axis) {
+  for (; axis < x.rank(); ++axis) x = slice(x, axis, 0, 1);
+  return x;
+}
+
+/// What an integer scan can read for `x`, since it widens elements as it goes.
+graph::Var before_widening(graph::Var x) {
+  if (x.node().op != graph::Op::cast || !is_integer(x.dtype())) return x;
+  const graph::Var source{x.graph(), x.node().operands[0]};
+  if (source.weak() || is_floating(source.dtype()) || size_of(source.dtype()) > size_of(x.dtype())) return x;
+  return source.dtype() == DType::boolean ? cast(source, DType::uint8) : source;
+}
+
 }  // namespace
 
 graph::Node with_lean_operands(graph::Graph& graph, graph::Node node) {
-  if (node.op == graph::Op::scatter_add && repeats_after({graph, node.operands[1]}, node.axis)) {
+  if (node.op == graph::Op::cumulative_sum || node.op == graph::Op::cumulative_prod) {
+    node.operands = {before_widening({graph, node.operands[0]}).id()};
+  } else if (node.op == graph::Op::scatter_add) {
+    graph::Var base{graph, node.operands[0]};
     graph::Var indices{graph, node.operands[1]};
-    for (int later = node.axis + 1; later < indices.rank(); ++later) indices = slice(indices, later, 0, 1);
-    node.operands = {node.operands[0], indices.id(), node.operands[2]};
+    if (is_number(base)) base = first_from(base, 0);
+    if (repeats_after(indices, node.axis)) indices = first_from(indices, node.axis + 1);
+    node.operands = {base.id(), indices.id(), node.operands[2]};
   }
   return node;
 }

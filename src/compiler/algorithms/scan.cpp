@@ -1,12 +1,14 @@
 #include "compiler/algorithms/scan.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "compiler/algorithms/tuning.hpp"
+#include "scan_chain.cl.hpp"
 #include "scan_columns.cl.hpp"
 #include "scan_elements.cl.hpp"
 #include "scan_rows_cpu.cl.hpp"
-#include "scan_rows_gpu.cl.hpp"
+#include "scan_tiles_gpu.cl.hpp"
 
 namespace clkit::compiler {
 namespace {
@@ -36,26 +38,33 @@ class Scan {
     kernels.launch_items("scan_rows", {input_, carries, output_}, {lines_.length, span}, items, elements);
   }
 
-  void rows_on_gpu() {
-    const int items = tuning::scan::gpu_items(size_of(sum_dtype_));
-    const std::int64_t tile = std::int64_t{items} * usual_group_size(target_);
-    const bool is_short = lines_.length <= tile;
-    const std::int64_t span = is_short ? tile / lines_.length * lines_.length : tile;
-    const std::int64_t groups =
-        is_short ? parts_of(lines_.count(), span) : lines_.outer * parts_of(lines_.length, span);
-    Template kernels = kernels_of(kernels::scan_rows_gpu, 1);
+  void tiles_on_gpu() {
+    const auto [outer, length, inner] = lines_;
+    const std::int64_t team = usual_group_size(target_) / inner;
+    const std::size_t bytes = size_of(sum_dtype_);
+    const bool may_chain = target_.is_nvidia && inner == 1 && length > team * tuning::scan::gpu_items(bytes);
+    const int items = may_chain ? tuning::scan::chained_items(bytes) : tuning::scan::gpu_items(bytes);
+    const bool is_short = length <= team * items;
+    const bool is_chained = may_chain && !is_short;
+    const std::int64_t span = is_short ? team * items / length * length : team * items;
+    const std::int64_t tiles = is_short ? parts_of(outer * length, span) : outer * parts_of(length, span);
+
+    Template kernels = kernels_of(kernels::scan_tiles_gpu, 1, is_chained ? kernels::scan_chain : "");
     kernels.define("ITEMS", items);
-    const ArrayId carries = carries_for(span, [&](ArrayId totals) {
-      kernels.launch("row_totals", {input_, totals}, {lines_.length, span}, groups);
-    });
-    kernels.launch("scan_rows", {input_, carries, output_}, {lines_.length, span, lines_.count()}, groups);
+    kernels.define("IS_ONE_COLUMN", inner == 1);
+    kernels.define("IS_CHAINED", is_chained);
+    const auto find_totals = [&](ArrayId totals) {
+      kernels.launch("tile_totals", {input_, totals}, {lines_.length, lines_.inner, span}, tiles);
+    };
+    const ArrayId carries = is_chained ? cleared_board(kernels, tiles) : carries_for(span, find_totals);
+    kernels.launch("scan_tiles", {input_, carries, output_}, {length, inner, span, outer * length}, tiles);
   }
 
   void columns() {
     const auto [outer, length, inner] = lines_;
     const int gpu_lanes = tuning::gpu::access_bytes / static_cast<int>(size_of(sum_dtype_));
-    const int lanes =
-        on_cpu() ? (inner >= cpu_lanes ? cpu_lanes : 1) : (inner % gpu_lanes == 0 ? gpu_lanes : 1);
+    const int cpu_fit = static_cast<int>(std::bit_floor(std::min<std::uint64_t>(inner, cpu_lanes)));
+    const int lanes = on_cpu() ? cpu_fit : inner % gpu_lanes == 0 ? gpu_lanes : 1;
     const int strip = on_cpu() ? tuning::scan::cpu_strip : 1;
     const std::int64_t strips = parts_of(parts_of(inner, lanes), strip);
 
@@ -95,15 +104,23 @@ class Scan {
     return carries;
   }
 
-  Template kernels_of(std::string_view file, int lanes) {
+  /// A counter, and two slots for each tile. A slot has 8 bytes for each 4 of a sum.
+  ArrayId cleared_board(const Template& kernels, std::int64_t tiles) {
+    const std::int64_t words = 1 + 2 * tiles * static_cast<std::int64_t>(size_of(sum_dtype_) / 4);
+    const ArrayId board = builder_.scratch(DType::uint64, words);
+    kernels.launch_items("clear_board", {board}, {}, words, 1);
+    return board;
+  }
+
+  Template kernels_of(std::string_view file, int lanes, std::string_view helpers = {}) {
     const DType in = builder_.arrays[input_].dtype;
     const DType out = wrapping_dtype(builder_.arrays[output_].dtype);
     const auto is_half = [](DType dtype) { return is_floating(dtype) && size_of(dtype) == 2; };
     if (is_half(in)) builder_.helpers.insert({{DType::float32, 1}, {DType::float32, lanes}});
     const bool adds = op_ == graph::Op::cumulative_sum;
 
-    Template kernels{builder_, target_, {kernels::scan_elements, file}, usual_group_size(target_)};
-    kernels.define("In", wrapping_dtype(in));
+    Template kernels{builder_, target_, {kernels::scan_elements, helpers, file}, usual_group_size(target_)};
+    kernels.define("In", size_of(in) < size_of(out) ? in : wrapping_dtype(in));
     kernels.define("Sum", sum_dtype_);
     kernels.define("Out", out);
     kernels.define("DECODE", is_half(in) ? detail::text("from_{}_float", to_string(in))
@@ -135,12 +152,13 @@ class Scan {
 void add_scan(PlanBuilder& builder, const Target& target, graph::Op op, ArrayId input, ArrayId output,
               const Lines& lines) {
   Scan scan{builder, target, op, input, output, lines};
-  if (lines.inner > 1) {
-    scan.columns();
-  } else if (target.style == Target::Style::cpu) {
+  const int widest_tile = std::min(tuning::scan::gpu_tiled_columns, usual_group_size(target));
+  if (target.style == Target::Style::gpu && lines.inner <= widest_tile) {
+    scan.tiles_on_gpu();
+  } else if (lines.inner == 1) {
     scan.rows_on_cpu();
   } else {
-    scan.rows_on_gpu();
+    scan.columns();
   }
 }
 

@@ -21,15 +21,7 @@ class Scatter {
         dtype_(wrapping_dtype(builder.arrays[job.output].dtype)),
         columns_(builder.arrays[job.indices].shape.count() == job.lines.count() ? job.lines.inner : 1),
         target_dtype_(std::in_range<std::uint32_t>(job.extent * columns_) ? DType::uint32 : DType::uint64),
-        kernels_(builder, target, {kernels::scatter}, usual_group_size(target)) {
-    kernels_.define("T", dtype_);
-    kernels_.define("Index", builder.arrays[job.indices].dtype);
-    kernels_.define("Target", target_dtype_);
-    kernels_.define("SHARES_INDICES", columns_ == 1);
-    kernels_.define("IDENTITY", "((T)-0.0f)");
-    kernels_.define("BLOCK", tuning::summation_block);
-    kernels_.define("RUN", tuning::scatter::gpu_run);
-  }
+        kernels_(kernels_of(usual_group_size(target))) {}
 
   /// Cores share out the lines. Where updates far outnumber their targets, they share out those too.
   void on_cpu() {
@@ -50,18 +42,21 @@ class Scatter {
     }
     const ArrayId partial = builder_.scratch(dtype_, parts * output_count());
     in_order(partial, span, width);
-    kernels_.launch_items("add_parts", {job_.base, partial, job_.output}, {job_.extent * inner, parts},
-                          output_count(), parts);
+    add_parts(partial, parts);
   }
 
   /// A thread walks along each line, unless that would be a long walk.
   void on_gpu() {
     const auto [outer, length, inner] = job_.lines;
     const bool fills_device = outer * inner >= target_.compute_units * std::int64_t{tuning::gpu::group_size};
-    copy_base();
     if (length <= (fills_device ? tuning::scatter::gpu_long_walk : tuning::scatter::gpu_short_walk)) {
+      copy_base();
       in_order(job_.output, length, 1);
+    } else if (columns_ == inner && windows() <= tuning::scatter::most_windows &&
+               length * inner >= windows() * tuning::scatter::least_binned) {
+      in_bins();
     } else {
+      copy_base();
       by_sorting();
     }
   }
@@ -71,6 +66,24 @@ class Scatter {
     return job_.lines.outer * job_.extent * job_.lines.inner;
   }
 
+  [[nodiscard]] Template kernels_of(int group_size) const {
+    Template kernels{builder_, target_, {kernels::scatter}, group_size};
+    kernels.define("T", dtype_);
+    kernels.define("Index", builder_.arrays[job_.indices].dtype);
+    kernels.define("Target", target_dtype_);
+    kernels.define("SHARES_INDICES", columns_ == 1);
+    kernels.define("IDENTITY", "((T)-0.0f)");
+    kernels.define("BLOCK", tuning::summation_block);
+    kernels.define("RUN", tuning::scatter::gpu_run);
+    kernels.define("BASE_IS_NUMBER", builder_.arrays[job_.base].shape.count() == 1);
+    return kernels;
+  }
+
+  void add_parts(ArrayId partial, std::int64_t parts) {
+    kernels_.launch_items("add_parts", {job_.base, partial, job_.output},
+                          {job_.extent * job_.lines.inner, parts}, output_count(), parts);
+  }
+
   void copy_base() { kernels_.launch_items("copy_base", {job_.base, job_.output}, {}, output_count(), 1); }
 
   void in_order(ArrayId output, std::int64_t span, std::int64_t width) {
@@ -78,6 +91,28 @@ class Scatter {
     kernels_.launch_items("scatter_in_order", {job_.indices, job_.updates, output},
                           {length, job_.extent, inner, span, width},
                           outer * parts_of(length, span) * parts_of(inner, width), span * width);
+  }
+
+  /// How many times the updates must be read for each target to have a bin in local memory.
+  [[nodiscard]] std::int64_t windows() const {
+    return parts_of(job_.extent * job_.lines.inner, tuning::scatter::bins(size_of(dtype_)));
+  }
+
+  void in_bins() {
+    const auto [outer, length, inner] = job_.lines;
+    const std::int64_t wanted =
+        parts_of(target_.compute_units * tuning::scatter::groups_per_unit, outer * windows());
+    const std::int64_t span =
+        std::clamp(parts_of(length, wanted), parts_of(tuning::scatter::least_binned, inner),
+                   parts_of(tuning::scatter::most_binned, inner));
+    const std::int64_t parts = parts_of(length, span);
+    const ArrayId partial = builder_.scratch(dtype_, parts * output_count());
+    Template kernels = kernels_of(std::min(tuning::scatter::bin_group, target_.max_group_size));
+    kernels.define("BINS", tuning::scatter::bins(size_of(dtype_)));
+    kernels.define("IN_FLIGHT", tuning::scatter::binned_in_flight);
+    kernels.launch("scatter_in_bins", {job_.indices, job_.updates, partial},
+                   {length, job_.extent, inner, span}, outer * parts * windows());
+    add_parts(partial, parts);
   }
 
   void by_sorting() {

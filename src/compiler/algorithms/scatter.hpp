@@ -6,6 +6,7 @@ namespace clkit::compiler {
 
 /// `output` is `base`, plus `updates` at the places that `indices` names.
 struct ScatterJob {
+  /// Like the output, or one number.
   ArrayId base;
   /// One for each update, or one for each `lines.inner` of them.
   ArrayId indices;

@@ -70,19 +70,13 @@ class Sort {
       const int group = team <= usual ? usual : largest;
       Template kernels = kernels_of(kernels::sort_short_gpu, group);
       kernels.define("ITEMS", tuning::sort::merge_items);
-      if (job_.length <= tuning::sort::gpu_ranked_row) {
-        kernels.launch("sort_by_rank", arrays_, {job_.length, count()}, parts_of(count(), group));
-      } else {
-        kernels.launch("sort_by_merging", arrays_, {job_.length, job_.rows},
-                       parts_of(job_.rows, group / team));
-      }
+      kernels.launch("sort_by_merging", arrays_, {job_.length, job_.rows}, parts_of(job_.rows, group / team));
       return;
     }
     const int items = tuning::sort::radix_items(std::max(size_of(dtype_), size_of(place_dtype_)));
     const std::int64_t tiles = parts_of(job_.length, std::int64_t{usual} * items);
     Template kernels = kernels_of(kernels::sort_radix_gpu, usual);
     kernels.define("ITEMS", items);
-    kernels.define("USES_PTX", target_.takes_ptx);
     by_digits(tiles,
               [&](std::string_view kernel, const Template::Arrays& arrays, const Template::Numbers& numbers) {
                 kernels.launch(kernel, arrays, numbers, job_.rows * tiles);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "compiler/tuning.hpp"
+#include "compiler/algorithms/tuning.hpp"
 #include "work_items.cl.hpp"
 
 namespace clkit::compiler {
@@ -91,6 +91,9 @@ void Template::launch_items(std::string_view kernel, const Arrays& arrays, Numbe
   if (target_.style == Target::Style::cpu) {
     batch = std::max(parts_of(tuning::cpu::least_task, elements),
                      count / (target_.compute_units * tuning::cpu::tasks_per_core));
+  } else if (elements == 1 &&
+             count > tuning::gpu_batch * target_.compute_units * tuning::gpu::threads_per_unit) {
+    batch = tuning::gpu_batch;
   }
   numbers.insert(numbers.end(), {count, batch});
   launch(kernel, arrays, numbers, parts_of(count, batch * group_size_));

@@ -2,9 +2,12 @@
 
 #include "compiler/tuning.hpp"
 
-// The measured numbers of the hand-written kernels. Each GPU kernel needs at most 32 KiB of local memory.
+// The measured numbers of the hand-written kernels. Portable ones need at most 32 KiB of local memory.
 
 namespace clkit::compiler::tuning {
+
+/// Elements for each GPU thread of a kernel that takes them one by one, if there are that many.
+constexpr std::int64_t gpu_batch = 8;
 
 namespace scan {
 /// The longest part of a row on a CPU, and the elements that are added up before they join the running total.
@@ -21,14 +24,17 @@ constexpr int cpu_strip = 64;
 /// Rows that are loaded before the first is needed. Each divides `column_block`.
 constexpr int cpu_rows_in_flight = 4;
 constexpr int gpu_rows_in_flight = 8;
-/// Elements of a row for each GPU thread. It must be odd.
-constexpr int gpu_items(std::size_t bytes) { return bytes == 8 ? 7 : 15; }
+/// The most columns that a GPU scans in tiles. Wider rows fill its memory accesses by themselves.
+constexpr int gpu_tiled_columns = 32;
+/// Elements of a tile for each GPU thread. It must be odd.
+constexpr int gpu_items(std::size_t bytes) { return bytes == 8 ? 9 : 17; }
+/// The same where groups wait for one another, which a larger tile makes up for. It may fill 48 KiB.
+constexpr int chained_items(std::size_t bytes) { return bytes == 8 ? 21 : 45; }
 }  // namespace scan
 
 namespace sort {
 /// The longest rows in which counting each element's rank is fastest.
 constexpr std::int64_t cpu_ranked_row = 256;
-constexpr std::int64_t gpu_ranked_row = 16;
 /// Elements for each thread of a merge sort. It must be odd.
 constexpr int merge_items = 9;
 /// The most threads of a merge sort, whose keys are `bytes` wide.
@@ -36,7 +42,7 @@ constexpr int merge_group(std::size_t bytes) { return bytes == 8 ? 256 : 512; }
 /// Elements whose digits a CPU works out together, in vectors.
 constexpr int cpu_block = 256;
 /// Elements for each thread of a radix pass, which are `bytes` wide.
-constexpr int radix_items(std::size_t bytes) { return bytes == 8 ? 12 : 16; }
+constexpr int radix_items(std::size_t bytes) { return bytes == 8 ? 12 : 20; }
 }  // namespace sort
 
 namespace scatter {
@@ -48,6 +54,16 @@ constexpr std::int64_t cpu_strip = 64;
 /// Updates that a GPU thread walks through, if the threads are few, and if they fill the device.
 constexpr std::int64_t gpu_short_walk = 32;
 constexpr std::int64_t gpu_long_walk = 1024;
+/// The threads of a GPU work-group that adds in local memory, and the targets that each has a bin for.
+constexpr int bin_group = 32;
+constexpr int bins(std::size_t bytes) { return bytes == 8 ? 128 : 256; }
+/// The most times that reading the updates again, for another window of targets, beats sorting them.
+constexpr std::int64_t most_windows = 16;
+/// The updates of one such group: enough to pay for its bins, and few enough to bound the rounding error.
+constexpr std::int64_t least_binned = 1 << 11;
+constexpr std::int64_t most_binned = 1 << 17;
+constexpr std::int64_t groups_per_unit = 6;
+constexpr int binned_in_flight = 32;
 /// Sorted updates for each GPU thread.
 constexpr int gpu_run = 16;
 }  // namespace scatter
