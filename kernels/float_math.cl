@@ -28,7 +28,7 @@ static T FOR_T(remainder)(T a, T b) {
 // floor(a / b) would be wrong where the quotient rounds up to a whole number.
 static T FOR_T(floor_divide)(T a, T b) {
   const T r = FOR_T(fmod)(a, b);
-  const T q = rint((a - r) / b) - ((r != 0) & ((r < 0) != (b < 0)) ? (T)1 : (T)0);
+  const T q = rint((a - r) / b) - (((r != 0) & ((r < 0) != (b < 0))) ? (T)1 : (T)0);
   return b == 0 ? a / b : q == 0 ? copysign((T)0, a / b) : q;
 }
 
