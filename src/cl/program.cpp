@@ -10,6 +10,8 @@ namespace clkit {
 namespace detail {
 namespace {
 
+constexpr std::string_view keep_signatures = "-cl-kernel-arg-info";
+
 std::string build_log_of(const cl::Program& program, const ContextState& context) {
   return join(context.devices, "\n", [&](const auto& device) {
     std::string log;
@@ -25,10 +27,15 @@ cl::Program compile(std::string_view call, const ContextState& context, const st
   cl::Program program{context.context, code, false, &status};
   check(status, call);
   status = clBuildProgram(program(), 0, nullptr, flags.c_str(), nullptr, nullptr);
+  // NVIDIA's compiler writes signatures that its own assembler rejects, if a kernel has no parameters.
+  if (status == CL_BUILD_PROGRAM_FAILURE && flags.starts_with(keep_signatures) &&
+      build_log_of(program, context).find("ptxas") != std::string::npos) {
+    return compile(call, context, code, flags.substr(keep_signatures.size()));
+  }
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
     throw BuildError{text("{}: the build for '{}' with the flags '{}' failed with {}:\n{}", call,
                           context.devices.front()->name, flags, describe_code(status),
-                          build_log_of(program, context))};
+                          restore_positions(build_log_of(program, context), code))};
   }
   check(status, call);
   return program;
@@ -39,7 +46,7 @@ std::shared_ptr<ProgramState> build_from_source(std::string_view call,
                                                 const std::string& code, const std::string& flags) {
   auto state =
       std::make_shared<ProgramState>(context, compile(call, *context, code, flags), ProgramOrigin::source);
-  state->log = build_log_of(state->program, *context);
+  state->log = restore_positions(build_log_of(state->program, *context), code);
   state->signatures = read_signatures(state->program, call);
   resolve_value_types(state->signatures, context->devices.front()->device,
                       [&](const std::string& probes) -> std::optional<cl::Program> {
@@ -96,7 +103,7 @@ CLProgram build_program(std::string_view call, const CLContext& handle, std::str
                         const std::filesystem::path& file, const BuildOptions& options) {
   const auto context = state_of(handle, call);
   const Source source = assemble_source(call, code, file, options);
-  const std::string flags = "-cl-kernel-arg-info" + (options.flags.empty() ? "" : ' ' + options.flags);
+  const std::string flags = std::string{keep_signatures} + (options.flags.empty() ? "" : ' ' + options.flags);
 
   std::optional<CacheSlot> slot;
   if (const auto folder = cache_folder();

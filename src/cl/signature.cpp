@@ -52,7 +52,7 @@ std::string probe_source(std::string_view type_name, std::size_t number) {
   return text(
       "\n\n__kernel __attribute__((reqd_work_group_size(sizeof({0}), _Generic(*({0}*)0,\n{1}default: 1), "
       "1)))\n"
-      "void clkit_probe_{2}(void) {{}}\n",
+      "void clkit_probe_{2}(int unused) {{}}\n",
       type_name, choices, number);
 }
 

@@ -1,6 +1,7 @@
 #include "cl/source.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 
 #include "cl/errors.hpp"
@@ -82,6 +83,34 @@ std::string line_directive(std::size_t line, const fs::path& file) {
     name += is_plain ? std::string(1, c) : text("\\{:03o}", static_cast<unsigned char>(c));
   }
   return text("\n#line {} \"{}\"\n", line, name);
+}
+
+// Drops a number from the front of `words`.
+std::size_t take_number(std::string_view& words, int base = 10) {
+  std::size_t number = 0;
+  words.remove_prefix(std::from_chars(words.data(), words.data() + words.size(), number, base).ptr -
+                      words.data());
+  return number;
+}
+
+// Reads line_directive's text back: "file:line" for a line of assembled code.
+std::string original_position(std::string_view code, std::size_t wanted) {
+  std::string_view quoted;
+  std::size_t line = 1;
+  for (std::size_t seen = 1; seen < wanted && !code.empty(); ++seen, ++line) {
+    std::string_view words = code.substr(0, code.find('\n'));
+    code.remove_prefix(std::min(words.size() + 1, code.size()));
+    if (!words.starts_with("#line ")) continue;
+    words = words.substr(words.find(' ') + 1);
+    line = take_number(words) - 1;
+    if (words.starts_with(" \"")) quoted = words.substr(2, words.rfind('"') - 2);
+  }
+  std::string file;
+  for (std::size_t i = 0; i < quoted.size(); i += quoted[i] == '\\' ? 4 : 1) {
+    std::string_view digits = quoted.substr(i + 1, 3);
+    file += quoted[i] == '\\' ? static_cast<char>(take_number(digits, 8)) : quoted[i];
+  }
+  return text("{}:{}", file, line);
 }
 
 std::string macro_definition(std::string_view call, const Macro& macro) {
@@ -182,6 +211,17 @@ Source assemble_source(std::string_view call, std::string_view code, const fs::p
   for (const Macro& macro : options.macros) source.code += macro_definition(call, macro);
   Includer{source, options.include_folders}.append(code, file);
   return source;
+}
+
+std::string restore_positions(std::string log, std::string_view code) {
+  constexpr std::string_view mark = "<kernel>:";
+  for (std::size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at)) {
+    std::string_view rest = std::string_view{log}.substr(at + mark.size());
+    const std::string position = original_position(code, take_number(rest));
+    log.replace(at, log.size() - rest.size() - at, position);
+    at += position.size();
+  }
+  return log;
 }
 
 }  // namespace clkit::detail

@@ -41,9 +41,21 @@ TEST_CASE_FIXTURE(WithCache, "a build error holds the compiler's log, with the r
                                  "kernel void k() { no_such_name; }\n");
   CHECK_ERROR(context.load_program(file, {.macros = {{"A"}}}), BuildError, "no_such_name",
               "broken \"one\".cl:6");
+  {
+    // What NVIDIA's compiler, which ignores #line, says about this file.
+    const FaultScope faults{{.build_log = "<kernel>:17:19: error: use of undeclared identifier"}};
+    CHECK_ERROR(context.load_program(file, {.macros = {{"A"}}}), BuildError, "broken \"one\".cl:6:19: error");
+  }
   CHECK_ERROR(context.create_program("kernel void k() {}", "-no-such-flag"), BuildError, "-no-such-flag");
   CHECK_ERROR(context.load_program(folder.path() / "missing.cl"), Error, "missing.cl");
   CHECK(entries().empty());
+}
+
+TEST_CASE_FIXTURE(WithCache, "a program whose signatures NVIDIA's assembler rejects is built without them") {
+  const FaultScope faults{
+      {.build = {.nth = 1, .code = CL_BUILD_PROGRAM_FAILURE}, .build_log = "ptxas fatal"}};
+  build_and_run();
+  CHECK(driver_counts().source_builds == 2);
 }
 
 TEST_CASE_FIXTURE(WithCache, "a missing kernel is reported with the names that exist") {

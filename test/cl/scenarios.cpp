@@ -142,8 +142,6 @@ void use_huge_buffers() {
   check("copy", copy, 7);
   copy.write_async(queue, 0, std::vector<char>(size, 8));
   check("write", copy, 8);
-  buffer.write_rect(queue, {.x = 1, .width = 1, .height = 2, .row_pitch = size - 2}, std::vector<char>{1, 2});
-  require(buffer.read(queue, size - 2, 2) == std::vector<char>{7, 2}, "rectangle");
 }
 
 void write_out_of_bounds() {

@@ -38,6 +38,8 @@ struct Faults {
   FailingCall enqueue{};
   /// clBuildProgram.
   FailingCall build{};
+  /// Replaces the log of every build.
+  std::optional<std::string> build_log{};
   /// A launch that is accepted, but whose kernel does not run.
   FailingCall kernel{};
   KernelFailure kernel_failure = KernelFailure::event_only;

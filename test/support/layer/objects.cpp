@@ -130,6 +130,13 @@ cl_int build_program(Args... arguments) {
   return next->clBuildProgram(arguments...);
 }
 
+cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info name, std::size_t room,
+                  void* out, std::size_t* out_size) {
+  const auto log = locked()->faults.build_log;
+  if (log && name == CL_PROGRAM_BUILD_LOG) return answer(log->c_str(), log->size() + 1, room, out, out_size);
+  return next->clGetProgramBuildInfo(program, device, name, room, out, out_size);
+}
+
 }  // namespace
 
 void install_objects(cl_icd_dispatch& table) {
@@ -150,6 +157,7 @@ void install_objects(cl_icd_dispatch& table) {
   table.clCreateProgramWithBinary =
       create_program<&T::clCreateProgramWithBinary, &DriverCounts::binary_loads>;
   table.clBuildProgram = build_program;
+  table.clGetProgramBuildInfo = build_info;
 
   table.clRetainContext = retain<&T::clRetainContext>;
   table.clRetainCommandQueue = retain<&T::clRetainCommandQueue>;
