@@ -10,8 +10,14 @@
 // The name of a function for the type T, in the files that are included once a type.
 #define FOR_T(name) JOIN(name##_, T)
 
-// True if a condition holds in some lane. `any` looks at the top bit, which a true scalar does not have.
-#define SOME(condition) any((condition) ? (I) - 1 : (I)0)
+// True if a condition holds in some lane. This is one test, where PoCL's `any` branches on each pair of
+// lanes.
+#define SOME(condition) JOIN(SOME_OF_, LANES)(condition)
+#define SOME_OF_(mask) ((mask) != 0)
+#define SOME_OF_2(mask) (as_ushort(convert_char2(mask)) != 0)
+#define SOME_OF_4(mask) (as_uint(convert_char4(mask)) != 0)
+#define SOME_OF_8(mask) (as_ulong(convert_char8(mask)) != 0)
+#define SOME_OF_16(mask) SOME_OF_8(convert_char16(mask).lo | convert_char16(mask).hi)
 
 #define LANE_NUMBERS_2(type) (type)(0, 1)
 #define LANE_NUMBERS_4(type) (type)(0, 1, 2, 3)

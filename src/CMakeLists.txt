@@ -111,4 +111,5 @@ clkit_embed_kernels(clkit NAMESPACE clkit::kernels
   ../kernels/algorithms/work_items.cl
   ../kernels/float_math.cl
   ../kernels/integer_math.cl
-  ../kernels/prelude.cl)
+  ../kernels/prelude.cl
+  ../kernels/vector_math.cl)

@@ -7,6 +7,7 @@
 #include "integer_math.cl.hpp"
 #include "prelude.cl.hpp"
 #include "support/format.hpp"
+#include "vector_math.cl.hpp"
 
 namespace clkit::compiler {
 namespace {
@@ -38,13 +39,15 @@ std::string convert(const std::string& expression, const std::string& from, cons
 
 std::string prelude(const HelperTypes& helpers) {
   std::string source{kernels::prelude};
-  for (const auto& [dtype, lanes] : helpers) {
+  for (const auto& [dtype, lanes, file] : helpers) {
     source += text(
         "#define T {}\n#define I {}\n#define U {}\n#define LANES {}\n#define BITS {}\n#define SIGNED {}\n",
         memory_type(dtype, lanes), memory_type(signed_twin(dtype), lanes),
         memory_type(unsigned_twin(dtype), lanes), lanes > 1 ? std::to_string(lanes) : "", 8 * size_of(dtype),
         is_unsigned_integer(dtype) ? 0 : 1);
-    source += is_floating(dtype) ? kernels::float_math : kernels::integer_math;
+    source += file == HelperType::File::vector_math ? kernels::vector_math
+              : is_floating(dtype)                  ? kernels::float_math
+                                                    : kernels::integer_math;
     source += "#undef T\n#undef I\n#undef U\n#undef LANES\n#undef BITS\n#undef SIGNED\n";
   }
   return source;
@@ -82,7 +85,7 @@ Ref Arithmetic::apply(Op op, DType dtype, std::vector<Ref> operands) {
   const int lanes = std::ranges::max(operands, {}, &Ref::lanes).lanes;
   for (Ref& operand : operands) operand = splat(operand, lanes);
   const int depth = depth_of(operands);
-  const std::string result = expand(code_for(op, working), operands, working, lanes);
+  const std::string result = source_of(op, operands, working, lanes);
 
   if (graph::info(op).typing == graph::Typing::comparison) {
     // True is 1 in a scalar, and all ones in a vector.
@@ -173,6 +176,15 @@ Ref Arithmetic::narrow(const std::string& expression, DType dtype, int lanes, in
   return writer_.define(dtype, lanes, depth, expand(wrap, {&wide, 1}, dtype, lanes));
 }
 
+std::string Arithmetic::source_of(Op op, std::span<const Ref> operands, DType dtype, int lanes) {
+  const std::string_view function = graph::info(op).code.on_cpu;
+  if (function.empty() || style_ != Target::Style::cpu || register_dtype(dtype) != DType::float32)
+    return expand(code_for(op, dtype), operands, dtype, lanes);
+  helpers_.insert({DType::float32, lanes, HelperType::File::vector_math});
+  return text("{}_{}", function, register_type(dtype, lanes)) +
+         expand(operands.size() == 1 ? "($0)" : "($0, $1)", operands, dtype, lanes);
+}
+
 std::string Arithmetic::expand(std::string_view code, std::span<const Ref> operands, DType dtype, int lanes) {
   std::string source;
   for (std::size_t i = 0; i < code.size(); ++i) {
@@ -182,7 +194,7 @@ std::string Arithmetic::expand(std::string_view code, std::span<const Ref> opera
     }
     const char key = code[++i];
     if (key == 'T' && source.ends_with('_') && !source.ends_with("as_"))
-      helpers_.emplace(register_dtype(dtype), lanes);
+      helpers_.insert({register_dtype(dtype), lanes});
     source += key == 'T'   ? register_type(dtype, lanes)
               : key == 'U' ? memory_type(unsigned_twin(dtype), lanes)
               : key == 'N' ? std::to_string(8 * size_of(dtype))

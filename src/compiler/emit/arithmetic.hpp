@@ -5,12 +5,23 @@
 #include <set>
 
 #include "compiler/emit/source_writer.hpp"
+#include "compiler/target.hpp"
 #include "graph/op.hpp"
 
 namespace clkit::compiler {
 
-/// The register types, as dtype and lanes, for which a program needs the functions of kernels/.
-using HelperTypes = std::set<std::pair<DType, int>>;
+/// A register type for which a program needs the functions of a file of kernels/.
+struct HelperType {
+  /// `basic` is float_math.cl or integer_math.cl, whichever fits the dtype.
+  enum class File : std::uint8_t { basic, vector_math };
+
+  DType dtype;
+  int lanes;
+  File file = File::basic;
+
+  auto operator<=>(const HelperType&) const = default;
+};
+using HelperTypes = std::set<HelperType>;
 
 /// The source that goes ahead of a program's kernels.
 std::string prelude(const HelperTypes& helpers);
@@ -22,7 +33,8 @@ Ref literal(const Scalar& value, DType dtype);
 /// a narrow dtype is wrapped or rounded after each step, although its register is wider.
 class Arithmetic {
  public:
-  Arithmetic(SourceWriter& writer, HelperTypes& helpers) : writer_(writer), helpers_(helpers) {}
+  Arithmetic(SourceWriter& writer, HelperTypes& helpers, Target::Style style)
+      : writer_(writer), helpers_(helpers), style_(style) {}
 
   /// Any elementwise primitive whose result has `dtype`.
   Ref apply(graph::Op op, DType dtype, std::vector<Ref> operands);
@@ -44,10 +56,13 @@ class Arithmetic {
   Ref bitcast(const Ref& x, DType dtype);
   /// Defines the value of `dtype` that is nearest to, or wraps, an expression of its register type.
   Ref narrow(const std::string& expression, DType dtype, int lanes, int depth);
+  /// The source of a primitive on operands of `dtype`, with `lanes` each.
+  std::string source_of(graph::Op op, std::span<const Ref> operands, DType dtype, int lanes);
   std::string expand(std::string_view code, std::span<const Ref> operands, DType dtype, int lanes);
 
   SourceWriter& writer_;
   HelperTypes& helpers_;
+  Target::Style style_;
   std::set<std::string> functions_;
 };
 

@@ -44,7 +44,7 @@ Emitter::Emitter(const Kernel& kernel, const Schedule& schedule, const Target& t
       schedule_(schedule),
       target_(target),
       signature_(index_dtype_for(kernel, schedule), sizes),
-      arithmetic_(writer_, helpers),
+      arithmetic_(writer_, helpers, target.style),
       shared_variables_(kernel.variables_of(Kernel::rows)) {
   for (const Pass& pass : kernel.passes) shared_variables_ |= kernel.variables_of(pass.nest);
   tiles_.fill(literal(0, signature_.index_dtype()));
