@@ -18,16 +18,6 @@ std::string to_string(const Type& type) {
   return std::string{clkit::to_string(type.dtype)} + clkit::to_string(type.shape);
 }
 
-void Operands::push_back(NodeId id) {
-  if (size_ < 3) {
-    few_[size_++] = id;
-    return;
-  }
-  if (many_.empty()) many_.assign(few_.begin(), few_.end());
-  many_.push_back(id);
-  ++size_;
-}
-
 bool Details::operator==(const Details&) const = default;
 
 SharedDetails::SharedDetails(Details details)

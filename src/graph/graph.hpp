@@ -31,26 +31,7 @@ struct Type {
 /// Such as "float32[2, 3]".
 std::string to_string(const Type& type);
 
-/// A node's operands. Up to three need no allocation, which plain ops cannot afford.
-class Operands {
- public:
-  Operands() = default;
-  Operands(std::initializer_list<NodeId> ids) {
-    for (const NodeId id : ids) push_back(id);
-  }
-
-  void push_back(NodeId id);
-  [[nodiscard]] int size() const { return size_; }
-  [[nodiscard]] const NodeId* begin() const { return many_.empty() ? few_.data() : many_.data(); }
-  [[nodiscard]] const NodeId* end() const { return begin() + size_; }
-  [[nodiscard]] NodeId operator[](int i) const { return begin()[i]; }
-  bool operator==(const Operands&) const = default;
-
- private:
-  std::array<NodeId, 3> few_{};
-  int size_ = 0;
-  std::vector<NodeId> many_;
-};
+using Operands = detail::SmallList<NodeId, 3>;
 
 struct Graph;
 

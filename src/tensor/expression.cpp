@@ -15,7 +15,7 @@ using runtime::StoragePtr;
 
 Expression::Expression(runtime::DevicePtr device) : device_(std::move(device)) {
   graph.has_float64 = device_->has_float64;
-  graph.nodes.reserve(8);
+  graph.nodes.reserve(7);  // under 1 KiB, which allocators serve fastest
   graph.scalars.reserve(4);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <clkit/tensor/small_list.hpp>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -30,28 +30,32 @@ class Shape {
   }
 
   /// The number of axes.
-  [[nodiscard]] int rank() const noexcept { return rank_; }
+  [[nodiscard]] int rank() const noexcept { return extents_.size(); }
 
   /// The number of axes, as a container reports it.
-  [[nodiscard]] std::size_t size() const noexcept { return static_cast<std::size_t>(rank_); }
+  [[nodiscard]] std::size_t size() const noexcept { return static_cast<std::size_t>(rank()); }
 
   /// The number of elements: the product of the extents.
-  [[nodiscard]] std::int64_t count() const noexcept;
+  [[nodiscard]] std::int64_t count() const noexcept {
+    std::uint64_t product = 1;  // unsigned, since a shape that no op has checked may overflow
+    for (const std::int64_t extent : *this) product *= static_cast<std::uint64_t>(extent);
+    return static_cast<std::int64_t>(product);
+  }
 
   /// The extent of an axis; -1 is the last. Throws ShapeError if there is no such axis.
-  [[nodiscard]] std::int64_t operator[](std::int64_t axis) const { return extents_[position(axis)]; }
+  [[nodiscard]] std::int64_t operator[](std::int64_t axis) const { return extents_.begin()[position(axis)]; }
 
   /// The extent of an axis, to change it.
-  [[nodiscard]] std::int64_t& operator[](std::int64_t axis) { return extents_[position(axis)]; }
+  [[nodiscard]] std::int64_t& operator[](std::int64_t axis) { return extents_.begin()[position(axis)]; }
 
   /// The first extent.
-  [[nodiscard]] const std::int64_t* begin() const noexcept { return extents_.data(); }
+  [[nodiscard]] const std::int64_t* begin() const noexcept { return extents_.begin(); }
 
   /// One past the last extent.
-  [[nodiscard]] const std::int64_t* end() const noexcept { return extents_.data() + rank_; }
+  [[nodiscard]] const std::int64_t* end() const noexcept { return extents_.end(); }
 
   /// Adds an innermost axis.
-  void push_back(std::int64_t extent) { insert(rank_, extent); }
+  void push_back(std::int64_t extent) { insert(rank(), extent); }
 
   /// Adds an axis that will have the number `axis`.
   void insert(int axis, std::int64_t extent);
@@ -60,13 +64,12 @@ class Shape {
   void erase(int axis);
 
   /// True if rank and extents agree.
-  friend bool operator==(const Shape& a, const Shape& b) noexcept;
+  friend bool operator==(const Shape& a, const Shape& b) = default;
 
  private:
   [[nodiscard]] std::size_t position(std::int64_t axis) const;
 
-  std::array<std::int64_t, max_rank> extents_{};
-  int rank_ = 0;
+  detail::SmallList<std::int64_t, 4> extents_;
 };
 
 /// The extents in brackets, such as "[2, 3]".
