@@ -17,6 +17,13 @@ Device Tensor::device() const {
   return TensorAccess::device(TensorAccess::open(*this, "Tensor::device")->device);
 }
 
+Tensor Tensor::launch() const {
+  constexpr std::string_view call = "Tensor::launch";
+  detail::TensorState& state = *TensorAccess::open(*this, call);
+  if (const detail::TensorState::Pending expression = state.pending()) state.launch(expression);
+  return *this;
+}
+
 Tensor Tensor::block_until_ready() const {
   constexpr std::string_view call = "Tensor::block_until_ready";
   detail::readable_storage(*this, call)->await(call);

@@ -46,6 +46,9 @@ class Tensor {
   /// The same on a temporary, whose expression it extends.
   [[nodiscard]] Tensor operator[](Subscripts&& subscripts) &&;
 
+  /// Queues the work for its values, if that is still pending, and does not wait. Returns this handle.
+  Tensor launch() const;
+
   /// Computes the values and waits for the device's queue. It downloads nothing, and returns this handle.
   Tensor block_until_ready() const;
 

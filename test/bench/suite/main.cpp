@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iostream>
 #include <map>
+#include <utility>
 
 #include "bench/suite/workload.hpp"
 
@@ -101,11 +102,11 @@ class Measurement {
 
     contenders_[name] = [this, function] {
       const std::size_t before = device_.stats().kernels_launched;
-      // Each result is an input of nothing, so it must be kept, or else plain code would never launch it.
-      std::vector<Tensors> kept(std::min(workload_.calls, 500));
-      for (Tensors& each : kept) each = function(inputs_);
+      for (int call = 0; call < workload_.calls; ++call) {
+        for (const Tensor& result : function(inputs_)) result.launch();
+      }
       device_.synchronize();
-      if (count_ > 1 && workload_.calls > 1 && device_.stats().kernels_launched - before < kept.size())
+      if (workload_.calls > 1 && std::cmp_less(device_.stats().kernels_launched - before, workload_.calls))
         throw Error(workload_.name + ": some calls did not launch");
     };
   }
