@@ -28,6 +28,7 @@ clkit_add_library(clkit clkit
   compiler/emit/arithmetic.cpp
   compiler/emit/loops.cpp
   compiler/emit/memory.cpp
+  compiler/emit/product.cpp
   compiler/emit/reductions.cpp
   compiler/emit/repeat.cpp
   compiler/emit/signature.cpp
@@ -45,6 +46,7 @@ clkit_add_library(clkit clkit
   compiler/schedule/access.cpp
   compiler/schedule/cpu.cpp
   compiler/schedule/gpu.cpp
+  compiler/schedule/product.cpp
   compiler/schedule/split.cpp
   compiler/simplify.cpp
   runtime/calls.cpp

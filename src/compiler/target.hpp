@@ -15,6 +15,8 @@ struct Target {
   int vector_width = 4;
   int max_group_size = 256;
   std::int64_t cache_bytes = std::int64_t{1} << 23;
+  /// The memory that a work-group shares.
+  int local_bytes = 32 << 10;
   /// How many 8-byte arguments a kernel can take.
   int max_arguments = 128;
   /// An NVIDIA GPU. There a work-group that has started runs on while others wait for it.

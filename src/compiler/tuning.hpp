@@ -12,22 +12,27 @@ struct Costs {
   double launch;
   /// Moving one element to or from memory.
   double memory;
-  /// The longest row that one compute unit should handle alone while the others idle.
-  std::int64_t lone_row;
+  /// The most elements that one compute unit should handle alone while the others idle.
+  std::int64_t lone_work;
   /// Neighbouring rows that share a compute unit when the rows are the innermost axis.
   std::int64_t row_strip;
 };
 
 constexpr Costs costs(const Target& target) {
-  return target.style == Target::Style::gpu ? Costs{6e7, 25, 1 << 15, 32} : Costs{5e5, 8, 1 << 16, 64};
+  return target.style == Target::Style::gpu ? Costs{6e7, 25, 1 << 15, 128} : Costs{5e5, 8, 1 << 16, 64};
 }
 
 /// Loops up to this long over rows are always unrolled, so what their turns share is computed once.
 constexpr std::int64_t short_row_loop = 4;
+/// Passes up to this long are unrolled when vectors run across the rows.
+constexpr std::int64_t short_pass = 8;
 /// Reductions up to this long can be unrolled inside another.
 constexpr std::int64_t short_reduction = 32;
 /// Floats added into one accumulator before it joins an outer one. It bounds the rounding error.
 constexpr std::int64_t summation_block = 256;
+
+/// Multiplications from which a matrix product has a kernel to itself.
+constexpr std::int64_t large_product = 1 << 24;
 
 /// Bounds on one kernel, which keep its build quick.
 constexpr int max_values = 400;
@@ -67,6 +72,13 @@ constexpr int loads_in_flight = 4;
 constexpr std::int64_t groups_per_unit = 32;
 /// Threads for each compute unit that keep it busy.
 constexpr std::int64_t threads_per_unit = 1024;
+/// Work-groups for each compute unit below which a matrix product takes smaller tiles, and then splits its
+/// sum.
+constexpr std::int64_t product_groups_per_unit = 3;
+/// The fewest terms of a product's sum in one block.
+constexpr std::int64_t least_product_depth = 64;
+/// Neighbouring threads along the loads of a transposition. The rest of the group goes along the stores.
+constexpr int transpose_threads = 8;
 }  // namespace gpu
 
 }  // namespace clkit::compiler::tuning

@@ -15,6 +15,7 @@ compiler::Target target_of(const CLDevice& device) {
               std::clamp<std::size_t>(std::bit_floor(device.native_float_vector_width()), 4, 16)),
           .max_group_size = static_cast<int>(device.max_work_group_size()),
           .cache_bytes = static_cast<std::int64_t>(device.global_cache_size()),
+          .local_bytes = static_cast<int>(device.local_memory_size()),
           .max_arguments = static_cast<int>(device.max_parameter_size() / 8),
           .is_nvidia = device.supports_extension("cl_nv_compiler_options")};
 }

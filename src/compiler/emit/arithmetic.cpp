@@ -161,6 +161,8 @@ Ref Arithmetic::decode(const std::string& bits, DType dtype, int lanes, int dept
 }
 
 std::string Arithmetic::encode(const Ref& x) {
+  if (const auto known = encodings_.find(x.text); known != encodings_.end() && size_of(x.dtype) == 2)
+    return known->second;
   if (is_floating(x.dtype) && size_of(x.dtype) == 2)
     return expand(text("to_{}_$T($0)", to_string(x.dtype)), {&x, 1}, x.dtype, x.lanes);
   return convert(x.text, register_type(x.dtype, x.lanes), memory_type(x.dtype, x.lanes));
@@ -169,7 +171,12 @@ std::string Arithmetic::encode(const Ref& x) {
 Ref Arithmetic::narrow(const std::string& expression, DType dtype, int lanes, int depth) {
   Ref wide = writer_.define(dtype, lanes, depth, expression);
   if (size_of(dtype) >= 4) return wide;
-  if (is_floating(dtype)) return decode(encode(wide), dtype, lanes, depth);
+  if (is_floating(dtype)) {
+    const std::string bits = encode(wide);
+    Ref rounded = decode(bits, dtype, lanes, depth);
+    encodings_[rounded.text] = bits;
+    return rounded;
+  }
   const std::string_view wrap = dtype == DType::boolean      ? "$0 & 1"
                                 : is_unsigned_integer(dtype) ? "$0 & ((1u << $N) - 1)"
                                                              : "as_$T(as_$U($0) << (32 - $N)) >> (32 - $N)";

@@ -64,6 +64,8 @@ class Arithmetic {
   HelperTypes& helpers_;
   Target::Style style_;
   std::set<std::string> functions_;
+  /// The bits that each rounded 16-bit float was decoded from, which a store can use as they are.
+  std::unordered_map<std::string, std::string> encodings_;
 };
 
 }  // namespace clkit::compiler

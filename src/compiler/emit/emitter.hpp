@@ -22,8 +22,8 @@ struct EmittedKernel {
   std::set<std::string> functions;
 };
 
-/// Writes a scheduled kernel. Its parts are in loops.cpp, reductions.cpp, values.cpp, memory.cpp and
-/// repeat.cpp.
+/// Writes a scheduled kernel. Its parts are in loops.cpp, reductions.cpp, values.cpp, memory.cpp,
+/// product.cpp and repeat.cpp.
 class Emitter {
  public:
   Emitter(const Kernel& kernel, const Schedule& schedule, const Target& target, Sizes sizes,
@@ -61,6 +61,8 @@ class Emitter {
                      const std::function<void(const Copies&)>& body) const;
   Ref block_of(VariableSet variables);
   Ref thread_of(AtomId variable);
+  /// The first turn of a variable in this work-group.
+  Ref group_start(AtomId variable);
   /// The first turn of a variable in this work-item, and the end of its block.
   std::pair<Ref, Ref> bounds(AtomId variable);
   /// Makes `variable` run from `first` to `end`. It opens a block if it takes more than one step.
@@ -98,12 +100,18 @@ class Emitter {
   std::optional<std::pair<Ref, Ref>> factors(const Value& reduction, const Copies& copies);
   Ref unrolled_reduction(const Value& reduction, const Copies& copies);
 
+  // product.cpp: a pass whose factors go through local memory.
+  void emit_product(const Pass& pass, const std::vector<Result>& results);
+  /// Computes this thread's part of the factor's tile from `nominal` on, and returns the statements that
+  /// store it.
+  std::string stage(const StagedFactor& factor, AtomId depth, const Ref& nominal, const std::string& tile);
+
   // values.cpp: elements and indices.
   Ref value(ValueId id, const Copies& copies);
   Ref index(const Index& index, const Copies& copies, Lane lane);
   Ref atom(AtomId id, const Copies& copies, Lane lane);
   Ref define_index(int lanes, int depth, const std::string& expression);
-  [[nodiscard]] static std::string key(char kind, int id, VariableSet variables, const Copies& copies);
+  [[nodiscard]] std::string key(char kind, int id, VariableSet variables, const Copies& copies) const;
 
   // repeat.cpp: the user's loops. A list of Refs has one entry for each vector that goes through them.
   using Refs = std::vector<Ref>;
@@ -114,6 +122,13 @@ class Emitter {
   // memory.cpp: loads and stores.
   Ref load(const Value& value, const Copies& copies);
   std::optional<Ref> load_tile(const Value& value, const Copies& copies);
+  /// A short unrolled variable whose elements lie between those of neighbouring lanes, as x, y and z of
+  /// points do.
+  [[nodiscard]] std::optional<AtomId> component_variable(const Index& index) const;
+  Ref load_component(const Value& value, AtomId component, Copies copies);
+  std::string store_components(const Store& store, const std::string& array, AtomId component, Copies copies);
+  std::string store_vector(const std::string& bits, DType dtype, int lanes, const std::string& address,
+                           bool is_aligned) const;
   void store(const Store& store, const Copies& copies);
   std::string load_vector(const Value& value, const Ref& address, int lanes, bool is_aligned);
   /// True if the index is a multiple of `lanes` wherever a vector along `variable` starts.
@@ -121,7 +136,9 @@ class Emitter {
   [[nodiscard]] std::optional<AtomId> lane_variable(VariableSet variables) const;
 
   const Kernel& kernel_;
-  const Schedule& schedule_;
+  Schedule schedule_;
+  /// Tells apart the tilings under which values are remembered.
+  std::string tiling_name_;
   const Target& target_;
   SourceWriter writer_;
   Signature signature_;

@@ -31,11 +31,6 @@ DType index_dtype_for(const Kernel& kernel, const Schedule& schedule) {
   return reach < std::numeric_limits<std::int32_t>::max() ? DType::int32 : DType::int64;
 }
 
-/// The turns of a tile that one work-item has in one piece.
-int piece_of(const Tiling& tiling) {
-  return tiling.is_interleaved ? tiling.lanes : tiling.lanes * tiling.copies;
-}
-
 }  // namespace
 
 Emitter::Emitter(const Kernel& kernel, const Schedule& schedule, const Target& target, Sizes sizes,
@@ -101,19 +96,30 @@ Ref Emitter::thread_of(AtomId variable) {
   return define_index(1, 0, text("(uint)get_local_id(0) / {} % {}", tiling.thread_stride, tiling.threads));
 }
 
+Ref Emitter::group_start(AtomId variable) {
+  const Tiling& tiling = schedule_[variable];
+  if (tiling.blocks == 1) return literal(0, signature_.index_dtype());
+  const std::string span =
+      tiling.steps > 1 ? signature_.size(tiling.steps * tiling.tile()) : std::to_string(tiling.tile());
+  std::string first = text("{} * {}", block_of(only(variable)).text, span);
+  // A product's sum moves its own tiles, since it must skip what they repeat.
+  if (tiling.moves_whole_tile && tiling.threads > 1 && kernel_.extent(variable) % tiling.tile() != 0) {
+    first = text("min({}, {} - {})", first, signature_.size(kernel_.extent(variable)), span);
+  }
+  return define_index(1, 0, first);
+}
+
 std::pair<Ref, Ref> Emitter::bounds(AtomId variable) {
   const Tiling& tiling = schedule_[variable];
-  Ref first = literal(0, signature_.index_dtype());
+  Ref first = group_start(variable);
   Ref end = first;
   if (tiling.steps > 1) end.text = signature_.size(kernel_.extent(variable));
-  if (tiling.blocks > 1) {
-    const std::string span =
-        tiling.steps > 1 ? signature_.size(tiling.steps * tiling.tile()) : std::to_string(tiling.tile());
-    first = define_index(1, 0, text("{} * {}", block_of(only(variable)).text, span));
-    if (tiling.steps > 1) end = define_index(1, 0, text("min({} + {}, {})", first.text, span, end.text));
+  if (tiling.steps > 1 && tiling.blocks > 1) {
+    end = define_index(
+        1, 0, text("min({} + {}, {})", first.text, signature_.size(tiling.steps * tiling.tile()), end.text));
   }
   if (tiling.threads > 1)
-    first = define_index(1, 0, text("{} + {} * {}", first.text, thread_of(variable).text, piece_of(tiling)));
+    first = define_index(1, 0, text("{} + {} * {}", first.text, thread_of(variable).text, tiling.piece()));
   return {first, end};
 }
 
@@ -142,7 +148,7 @@ Ref Emitter::start(AtomId variable, const Copies& copies) {
   Ref nominal = nominal_start(variable, copies);
   if (!overlaps(variable)) return nominal;
   const std::string last =
-      text("{} - {}", signature_.size(kernel_.extent(variable)), piece_of(schedule_[variable]));
+      text("{} - {}", signature_.size(kernel_.extent(variable)), schedule_[variable].piece());
   return define_index(1, nominal.depth, text("min({}, {})", nominal.text, last));
 }
 
@@ -154,9 +160,10 @@ int Emitter::offset(AtomId variable, const Copies& copies) const {
 
 bool Emitter::overlaps(AtomId variable) const {
   const Tiling& tiling = schedule_[variable];
+  if (tiling.moves_whole_tile) return false;
   // A loop's own test stops the threads that have nothing left.
   const bool tests_each_piece = tiling.steps > 1 && (!tiling.is_interleaved || tiling.copies == 1);
-  return kernel_.extent(variable) % (tests_each_piece ? piece_of(tiling) : tiling.tile()) != 0;
+  return kernel_.extent(variable) % (tests_each_piece ? tiling.piece() : tiling.tile()) != 0;
 }
 
 int Emitter::lanes_of(VariableSet variables) const {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "compiler/emit/emitter.hpp"
 
@@ -15,6 +16,10 @@ std::string vector_of(const std::string& type, int count, const std::function<st
   return text("({})({})", type, parts);
 }
 
+Index without(const Index& index, AtomId variable) {
+  return index + Index::of(variable) * -index.factor_of(variable);
+}
+
 std::string reversed(const std::string& vector, int lanes) {
   return text("({}).s{}", vector, std::string_view{"fedcba9876543210"}.substr(16 - lanes));
 }
@@ -23,6 +28,8 @@ std::string reversed(const std::string& vector, int lanes) {
 
 Ref Emitter::load(const Value& value, const Copies& copies) {
   if (std::optional<Ref> from_tile = load_tile(value, copies)) return *from_tile;
+  if (const std::optional<AtomId> component = component_variable(value.index))
+    return load_component(value, *component, copies);
 
   const std::string array =
       signature_.array(static_cast<ArrayId>(value.source), value.dtype, Signature::Access::read);
@@ -102,6 +109,68 @@ std::optional<Ref> Emitter::load_tile(const Value& value, const Copies& copies) 
   return writer_.define(value.dtype, lanes, depth_of(vectors), whole);
 }
 
+std::optional<AtomId> Emitter::component_variable(const Index& index) const {
+  const VariableSet variables = kernel_.variables_of(index);
+  const std::optional<AtomId> across = lane_variable(variables);
+  const auto is_plain = [&](AtomId variable) {
+    return std::ranges::count_if(index.terms, [&](const Index::Term& term) {
+             return contains(kernel_.atom_variables[term.atom], variable);
+           }) == 1;
+  };
+  for (const AtomId variable : across&& is_plain(*across) ? members(variables) : std::vector<AtomId>{}) {
+    const Tiling& tiling = schedule_[variable];
+    const std::int64_t extent = kernel_.extent(variable);
+    const bool is_written_out = tiling.copies == extent && tiling.tile() == extent;
+    if (is_written_out && is_plain(variable) && index.factor_of(variable) == 1 &&
+        index.factor_of(*across) == extent)
+      return variable;
+  }
+  return std::nullopt;
+}
+
+Ref Emitter::load_component(const Value& value, AtomId component, Copies copies) {
+  const int lanes = lanes_of(value.variables);
+  const int count = schedule_[component].copies;
+  const int wanted = std::exchange(copies[component], 0);
+  const Ref first = index(value.index, copies, 0);
+  const bool aligned = is_aligned(without(value.index, component), *lane_variable(value.variables), lanes);
+  const std::string picked = vector_of(register_type(value.dtype, lanes), lanes, [&](int lane) {
+    const int place = lane * count + wanted;
+    const Ref address = define_index(1, first.depth, text("{} + {}", first.text, place / lanes * lanes));
+    return lane_of(arithmetic_.decode(load_vector(value, address, lanes, aligned), value.dtype, lanes,
+                                      first.depth),
+                   place % lanes)
+        .text;
+  });
+  return writer_.define(value.dtype, lanes, first.depth, picked);
+}
+
+std::string Emitter::store_components(const Store& store, const std::string& array, AtomId component,
+                                      Copies copies) {
+  const AtomId across = *lane_variable(kernel_.variables_of(store.index));
+  const int lanes = schedule_[across].lanes;
+  const int count = schedule_[component].copies;
+  const int part = std::exchange(copies[component], 0);  // each copy stores one vector of the mix
+  const Ref first = index(store.index, copies, 0);
+  const DType dtype = kernel_.values[store.value].dtype;
+  const std::string mixed = vector_of(register_type(dtype, lanes), lanes, [&](int lane) {
+    copies[component] = static_cast<std::uint8_t>((part * lanes + lane) % count);
+    return lane_of(value(store.value, copies), (part * lanes + lane) / count).text;
+  });
+  const bool aligned = !store.is_partial && is_aligned(without(store.index, component), across, lanes);
+  return store_vector(arithmetic_.encode({mixed, dtype, lanes}), dtype, lanes,
+                      text("{} + {} + {}", array, first.text, part * lanes), aligned);
+}
+
+std::string Emitter::store_vector(const std::string& bits, DType dtype, int lanes, const std::string& address,
+                                  bool is_aligned) const {
+  const std::string_view how = schedule_.streams_stores              ? "STREAM"
+                               : is_aligned                          ? "STORE_ALIGNED"
+                               : target_.style == Target::Style::gpu ? "STORE"
+                                                                     : "STORE_UNALIGNED";
+  return text("{}({}, {}, ({}), {});", how, memory_type(dtype), lanes, bits, address);
+}
+
 void Emitter::store(const Store& store, const Copies& copies) {
   const VariableSet variables = kernel_.variables_of(store.index);
   const int lanes = lanes_of(variables);
@@ -134,11 +203,9 @@ void Emitter::store(const Store& store, const Copies& copies) {
     const std::string address = text("{} + {}", array, index(store.index, copies, 0).text);
     const bool aligned = is_aligned(store.index, *variable, lanes) &&
                          (!store.is_partial || kernel_.count(Kernel::rows) % lanes == 0);
-    const std::string_view how = schedule_.streams_stores              ? "STREAM"
-                                 : aligned                             ? "STORE_ALIGNED"
-                                 : target_.style == Target::Style::gpu ? "STORE"
-                                                                       : "STORE_UNALIGNED";
-    statement = text("{}({}, {}, {}, {});", how, memory_type(result.dtype), lanes, bits, address);
+    statement = store_vector(bits, result.dtype, lanes, address, aligned);
+  } else if (const std::optional<AtomId> component = component_variable(store.index)) {
+    statement = store_components(store, array, *component, copies);
   } else {
     for (int lane = 0; lane < lanes; ++lane)
       statement += text("{}[{}] = ({}).s{:x}; ", array, index(store.index, copies, lane).text, bits, lane);

@@ -17,7 +17,11 @@ void Emitter::emit_pass(const Pass& pass) {
                   [&](const Copies& copies) { results.push_back({id, copies}); });
   }
   results = fresh_accumulators(std::move(results));
-  emit_loops(pass, kernel_.nests[pass.nest].variables, results);
+  if (schedule_.staged.empty()) {
+    emit_loops(pass, kernel_.nests[pass.nest].variables, results);
+  } else {
+    emit_product(pass, results);
+  }
 
   for (const auto& [id, copies, accumulators] : results) {
     const Value& reduction = kernel_.values[id];

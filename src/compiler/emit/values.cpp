@@ -97,8 +97,8 @@ Ref Emitter::define_index(int lanes, int depth, const std::string& expression) {
   return writer_.define(signature_.index_dtype(), lanes, depth, expression);
 }
 
-std::string Emitter::key(char kind, int id, VariableSet variables, const Copies& copies) {
-  std::string key = text("#{}{}:", kind, id);
+std::string Emitter::key(char kind, int id, VariableSet variables, const Copies& copies) const {
+  std::string key = text("#{}{}{}:", kind, id, tiling_name_);
   for (const AtomId variable : members(variables)) key += static_cast<char>(copies[variable]);
   return key;
 }

@@ -36,13 +36,13 @@ ScopeId Draft::hoist(ScopeId scope, VariableSet variables) const {
   return scope;
 }
 
-double Draft::evaluations(ScopeId scope, VariableSet variables) const {
+double Draft::evaluations(ScopeId scope, VariableSet variables, std::int64_t unrolled) const {
   // Unrolled loops repeat only what depends on them.
   for (; scope != row_scope; scope = scopes_[scope].parent) {
     if (!kernel.nests[scopes_[scope].nest].is_unrolled) variables |= kernel.variables_of(scopes_[scope].nest);
   }
   for (const AtomId row : kernel.nests[Kernel::rows].variables) {
-    if (kernel.extent(row) > tuning::short_row_loop) variables |= only(row);
+    if (kernel.extent(row) > unrolled) variables |= only(row);
   }
   return static_cast<double>(kernel.space.count(variables));
 }
@@ -60,14 +60,16 @@ void Draft::try_rows(VariableSet rows) {
   const VariableSet others = kernel.variables_of(Kernel::rows) & ~rows;
   const bool is_settled = passes_ > 0 || kernel.variables_of(columns) != 0;
   if (is_settled || (rows & ~kernel.variables_of(Kernel::rows)) != 0) return;
-  if (!has_enough_rows(rows) && kernel.space.count(others) > tuning::costs(*target_).lone_row) return;
+  if (!keeps_device_busy(rows, kernel.space.count(others))) return;
   kernel.nests[Kernel::rows].variables = members(rows);
   kernel.nests[columns].variables = members(others);
 }
 
-bool Draft::can_add_pass(ScopeId user, std::span<const std::int64_t> extents) const {
-  if (passes_ >= tuning::max_passes) return false;
-  if (has_enough_rows(kernel.variables_of(Kernel::rows))) return true;
+bool Draft::can_add_pass(ScopeId user, const Reduction& reduction) const {
+  const std::vector<std::int64_t>& extents = reduction.extents;
+  // A large product needs all the registers.
+  if (passes_ >= tuning::max_passes || has_large_product_ || (reduction.is_large_product && passes_ > 0))
+    return false;
 
   // With few rows a long pass must be split among compute units, which only independent passes
   // over one nest allow.
@@ -78,15 +80,16 @@ bool Draft::can_add_pass(ScopeId user, std::span<const std::int64_t> extents) co
     longest = std::max(longest, kernel.count(nest));
     can_split = can_split && nest == find_pass_nest(extents);
   }
-  return can_split || longest <= tuning::costs(*target_).lone_row;
+  return can_split || keeps_device_busy(kernel.variables_of(Kernel::rows), longest);
 }
 
-Draft::Loops Draft::add_pass(ScopeId user, std::span<const std::int64_t> extents, bool is_compute_bound) {
+Draft::Loops Draft::add_pass(ScopeId user, const Reduction& reduction) {
   ++passes_;
+  has_large_product_ = reduction.is_large_product;
   has_dependent_passes_ = has_dependent_passes_ || is_in_pass(user);
   // Passes share variables where they can, so that a row that one has loaded serves the next.
-  const std::optional<NestId> known = find_pass_nest(extents);
-  return add_scope({row_scope, known ? *known : add_nest(extents), is_compute_bound});
+  const std::optional<NestId> known = find_pass_nest(reduction.extents);
+  return add_scope({row_scope, known ? *known : add_nest(reduction.extents), reduction.is_compute_bound});
 }
 
 Draft::Loops Draft::add_unrolled(ScopeId user, std::span<const std::int64_t> extents) {
@@ -95,11 +98,12 @@ Draft::Loops Draft::add_unrolled(ScopeId user, std::span<const std::int64_t> ext
   return add_scope({user, nest, is_compute_bound(user)});
 }
 
-bool Draft::has_enough_rows(VariableSet rows) const {
-  const bool has_columns = rows != kernel.space.spanning_variables(position);
-  const bool is_across = has_columns && contains(rows, innermost_);
-  const std::int64_t strips = kernel.space.count(rows) / (is_across ? tuning::costs(*target_).row_strip : 1);
-  return strips >= 2 * std::int64_t{target_->compute_units};
+bool Draft::keeps_device_busy(VariableSet rows, std::int64_t length) const {
+  const tuning::Costs costs = tuning::costs(*target_);
+  const bool is_across = rows != kernel.space.spanning_variables(position) && contains(rows, innermost_);
+  const std::int64_t strip = is_across ? std::min(costs.row_strip, kernel.space.count(rows)) : 1;
+  return kernel.space.count(rows) / strip >= 2 * std::int64_t{target_->compute_units} ||
+         strip * length <= costs.lone_work;
 }
 
 bool Draft::is_in_pass(ScopeId scope) const { return hoist(scope, ~VariableSet{0}) != row_scope; }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "compiler/fusion/facts.hpp"
 #include "compiler/kernel.hpp"
 #include "compiler/target.hpp"
 
@@ -35,8 +36,9 @@ class Draft {
 
   /// The outermost scope around `scope` that has all of `variables`.
   [[nodiscard]] ScopeId hoist(ScopeId scope, VariableSet variables) const;
-  /// How often a value of these variables is computed in `scope`.
-  [[nodiscard]] double evaluations(ScopeId scope, VariableSet variables) const;
+  /// How often a value of these variables is computed in `scope`, if row loops up to `unrolled` long are
+  /// unrolled.
+  [[nodiscard]] double evaluations(ScopeId scope, VariableSet variables, std::int64_t unrolled) const;
   /// True inside a reduction that is bound by arithmetic and not by memory.
   [[nodiscard]] bool is_compute_bound(ScopeId scope) const { return scopes_[scope].is_compute_bound; }
   /// The nest in which a store over exactly these variables can run.
@@ -45,14 +47,14 @@ class Draft {
   /// Makes `rows` the row loops and the other loops the columns, if that leaves enough parallel work.
   void try_rows(VariableSet rows);
   /// True if a reduction that `user` needs can be a pass of its own.
-  [[nodiscard]] bool can_add_pass(ScopeId user, std::span<const std::int64_t> extents) const;
+  [[nodiscard]] bool can_add_pass(ScopeId user, const Reduction& reduction) const;
 
   struct Loops {
     ScopeId scope;
     NestId nest;
   };
 
-  Loops add_pass(ScopeId user, std::span<const std::int64_t> extents, bool is_compute_bound);
+  Loops add_pass(ScopeId user, const Reduction& reduction);
   Loops add_unrolled(ScopeId user, std::span<const std::int64_t> extents);
 
  private:
@@ -62,7 +64,8 @@ class Draft {
     bool is_compute_bound = false;
   };
 
-  [[nodiscard]] bool has_enough_rows(VariableSet rows) const;
+  /// True if rows of this length are many enough, or short enough, for each to stay on one compute unit.
+  [[nodiscard]] bool keeps_device_busy(VariableSet rows, std::int64_t length) const;
   [[nodiscard]] bool is_in_pass(ScopeId scope) const;
   [[nodiscard]] std::optional<NestId> find_pass_nest(std::span<const std::int64_t> extents) const;
   NestId add_nest(std::span<const std::int64_t> extents);
@@ -73,6 +76,7 @@ class Draft {
   AtomId innermost_ = 0;
   int passes_ = 0;
   bool has_dependent_passes_ = false;
+  bool has_large_product_ = false;
 };
 
 }  // namespace clkit::compiler

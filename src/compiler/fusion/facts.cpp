@@ -89,6 +89,17 @@ std::vector<std::int64_t> loop_extents(const Facts& facts, std::int64_t least, s
   return extents;
 }
 
+Reduction describe_reduction(const graph::Graph& graph, std::span<const Facts> facts, graph::NodeId id) {
+  const graph::Node& node = graph[id];
+  const graph::NodeId operand = node.operands[0];
+  const Shape& shape = graph[operand].type.shape;
+  const std::int64_t stride = graph::stride(shape, node.axis);
+  const bool is_compute_bound = is_pairwise(graph[operand], facts[operand]);
+  const bool is_large = shape.count() >= std::max(tuning::large_product, 32 * facts[operand].footprint);
+  return {loop_extents(facts[operand], stride, stride * shape[node.axis]), is_compute_bound,
+          node.op == graph::Op::sum && is_large};
+}
+
 bool is_pairwise(const graph::Node& node, const Facts& facts) {
   return node.type.shape.count() >= 8 * facts.footprint;
 }

@@ -29,6 +29,18 @@ std::vector<Facts> gather_facts(const graph::Graph& graph);
 /// The extents of the loops over the strides from `least` up to `most`, outermost first.
 std::vector<std::int64_t> loop_extents(const Facts& facts, std::int64_t least, std::int64_t most);
 
+/// What a reduction asks of the kernel that it goes into.
+struct Reduction {
+  /// Its loops, outermost first.
+  std::vector<std::int64_t> extents;
+  /// Bound by arithmetic and not by memory.
+  bool is_compute_bound;
+  /// A matrix product that is worth tiling in local memory.
+  bool is_large_product;
+};
+
+Reduction describe_reduction(const graph::Graph& graph, std::span<const Facts> facts, graph::NodeId id);
+
 /// True if a node is far larger than what it is computed from, like the pairs of two sets of points.
 bool is_pairwise(const graph::Node& node, const Facts& facts);
 

@@ -152,10 +152,12 @@ class Fuser {
   double evaluations(NodeId id, const Request& request) {
     Draft& draft = drafts_[request.draft];
     const VariableSet variables = draft.variables_of(value_of(request).index);
+    const std::int64_t unrolled =
+        is_pairwise(graph_[id], facts_[id]) ? tuning::short_reduction : tuning::short_row_loop;
     std::map<ScopeId, double> by_scope;
     for (const ScopeId user : request.scopes) {
       const ScopeId scope = draft.hoist(user, variables);
-      by_scope[scope] = draft.evaluations(scope, variables);
+      by_scope[scope] = draft.evaluations(scope, variables, unrolled);
     }
     double total = 0;
     for (const auto& [scope, times] : by_scope) {
@@ -170,10 +172,11 @@ class Fuser {
     const VariableSet variables = draft.variables_of(value_of(request).index);
     const auto fits = [&](ScopeId user) {
       return draft.hoist(user, variables) == Draft::row_scope &&
-             draft.can_add_pass(user, reduced_extents(reduction));
+             draft.can_add_pass(user, described(reduction));
     };
     return std::ranges::all_of(request.scopes, fits) &&
-           draft.evaluations(Draft::row_scope, variables) <= static_cast<double>(count(id));
+           draft.evaluations(Draft::row_scope, variables, tuning::short_row_loop) <=
+               static_cast<double>(count(id));
   }
 
   [[nodiscard]] bool has_room(NodeId id, DraftId in) const {
@@ -181,7 +184,7 @@ class Fuser {
     const Node& node = graph_[id];
     const int new_streams = (node.op == Op::repeated ? graph_[node.operands[0]] : node).operands.size() - 1;
     const bool needs_loops = graph_[id].kind() == Kind::reduction;
-    const auto loops = needs_loops ? reduced_extents(id).size() * (requests_[id].size() + 1) : 0;
+    const auto loops = needs_loops ? described(id).extents.size() * (requests_[id].size() + 1) : 0;
     // Views get more room, since storing a broadcast would be far worse than storing its operand.
     const int max_values = tuning::max_values * (graph_[id].kind() == Kind::view ? 2 : 1);
     return std::ssize(draft.kernel.values) < max_values &&
@@ -200,7 +203,7 @@ class Fuser {
     if (asks_once && try_store_in_user(id, requests.back())) return first_user;
 
     const NodeId reduction = facts_[id].reduction;
-    const Loops loops{facts_[id].cuts, reduction == no_node ? Extents{} : reduced_extents(reduction)};
+    const Loops loops{facts_[id].cuts, reduction == no_node ? Extents{} : described(reduction).extents};
     DraftId& owner = latest_drafts_.try_emplace(loops, no_draft).first->second;
     if (owner <= first_user || !can_share(id, owner)) {
       owner = static_cast<DraftId>(drafts_.size());
@@ -230,7 +233,7 @@ class Fuser {
     const NodeId reduction = facts_[id].long_reduction;
     return is_small && has_room(id, with) &&
            (reduction == no_node || (draft.kernel.variables_of(Draft::columns) == 0 &&
-                                     draft.can_add_pass(Draft::row_scope, reduced_extents(reduction))));
+                                     draft.can_add_pass(Draft::row_scope, described(reduction))));
   }
 
   void add_store(NodeId id, DraftId in, ValueId value, NestId nest) {
@@ -297,12 +300,11 @@ class Fuser {
     const Node& node = graph_[id];
     const NodeId operand = node.operands[0];
     Draft& draft = drafts_[place.draft];
-    const Extents extents = reduced_extents(id);
+    const Reduction reduction = described(id);
     const ScopeId user = std::ranges::max(place.scopes);
-    const Draft::Loops loops =
-        facts_[id].long_reduction == id || fits_as_pass(id, id, place)
-            ? draft.add_pass(user, extents, is_pairwise(graph_[operand], facts_[operand]))
-            : draft.add_unrolled(user, extents);
+    const Draft::Loops loops = facts_[id].long_reduction == id || fits_as_pass(id, id, place)
+                                   ? draft.add_pass(user, reduction)
+                                   : draft.add_unrolled(user, reduction.extents);
 
     Kernel& kernel = draft.kernel;
     const Shape& shape = graph_[operand].type.shape;
@@ -315,13 +317,9 @@ class Fuser {
     if (finds_position(node.op)) value.operands.push_back(kernel.add({Op::iota, node.type.dtype, {}, along}));
   }
 
-  [[nodiscard]] Extents reduced_extents(NodeId reduction) const {
-    const Node& node = graph_[reduction];
-    const Shape& shape = graph_[node.operands[0]].type.shape;
-    const std::int64_t stride = graph::stride(shape, node.axis);
-    return loop_extents(facts_[node.operands[0]], stride, stride * shape[node.axis]);
+  [[nodiscard]] Reduction described(NodeId reduction) const {
+    return describe_reduction(graph_, facts_, reduction);
   }
-
   Value& value_of(const Request& request) { return drafts_[request.draft].kernel.values[request.value]; }
   [[nodiscard]] std::int64_t count(NodeId id) const { return graph_[id].type.shape.count(); }
   [[nodiscard]] int stream_limit() const {

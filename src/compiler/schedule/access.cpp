@@ -39,8 +39,13 @@ class Estimate {
     double total = 0;
     for (const Work& item : work) {
       if (within != 0 && (item.variables & within) == 0) continue;
-      const bool is_gathered = item.index && stride_of(kernel_, *item.index, lanes) == Stride::other;
-      total += turns(item) * item.weight * (is_gathered ? 2 : 1 / width);
+      const bool is_strided = item.index && stride_of(kernel_, *item.index, lanes) == Stride::other;
+      const std::int64_t stride = is_strided ? item.index->factor_of(lanes) : 0;
+      // A short stride is undone by shuffles, and any other by a load for each lane.
+      total += turns(item) * item.weight *
+               (!is_strided                                  ? 1 / width
+                : stride > 0 && stride <= tuning::short_pass ? 3 / width
+                                                             : 2);
     }
     return total;
   }
@@ -65,6 +70,16 @@ class Estimate {
   const Kernel& kernel_;
   int width_;
 };
+
+/// The extent up to which a row loop is unrolled. It is longer if each turn would work out the same short
+/// reduction, like a distance for each coordinate.
+std::int64_t longest_unrolled(const Kernel& kernel, AtomId row) {
+  const bool repeats_reduction = std::ranges::any_of(kernel.live, [&](ValueId id) {
+    const Value& value = kernel.values[id];
+    return value.is_reduction() && kernel.nests[value.nest].is_unrolled && !contains(value.variables, row);
+  });
+  return repeats_reduction ? tuning::short_reduction : tuning::short_row_loop;
+}
 
 void choose_lanes(const Kernel& kernel, const Estimate& estimate, AccessPattern& pattern) {
   constexpr double horizontal_fold = 8;
@@ -91,7 +106,7 @@ void find_row_partners(const Kernel& kernel, const Estimate& estimate, AccessPat
   for (const Pass& pass : kernel.passes)
     in_passes |= pass.reductions.empty() ? 0 : kernel.variables_of(pass.nest);
   for (const AtomId row : kernel.nests[Kernel::rows].variables) {
-    if (kernel.extent(row) <= tuning::short_row_loop && row != pattern.row_lanes) continue;
+    if (kernel.extent(row) <= longest_unrolled(kernel, row) && row != pattern.row_lanes) continue;
     bool is_reused = false;
     for (const Work& item : estimate.work) {
       if (!item.index) continue;
@@ -150,12 +165,17 @@ Schedule base_schedule(const Kernel& kernel, const AccessPattern& pattern, int w
     if (!nest.is_unrolled) continue;
     for (const AtomId variable : nest.variables) unroll(schedule, kernel, variable, tuning::short_reduction);
   }
+  for (const Pass& pass : kernel.passes) {
+    if (!pattern.row_lanes || kernel.count(pass.nest) > tuning::short_pass) continue;
+    for (const AtomId variable : kernel.nests[pass.nest].variables)
+      unroll(schedule, kernel, variable, tuning::short_pass);
+  }
   std::int64_t copies = 1;
   for (const AtomId row : kernel.nests[Kernel::rows].variables) {
     const std::int64_t extent = kernel.extent(row);
-    if (extent > tuning::short_row_loop || schedule[row].lanes > 1 || copies > tuning::short_row_loop)
-      continue;
-    unroll(schedule, kernel, row, tuning::short_row_loop);
+    const std::int64_t longest = longest_unrolled(kernel, row);
+    if (extent > longest || schedule[row].lanes > 1 || copies > tuning::short_row_loop) continue;
+    unroll(schedule, kernel, row, static_cast<int>(longest));
     copies *= extent;
   }
   return schedule;

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "compiler/schedule/access.hpp"
+#include "compiler/schedule/product.hpp"
 #include "compiler/tuning.hpp"
 
 // Neighbouring threads make neighbouring 16-byte accesses. The threads of a row share its passes.
@@ -53,9 +54,9 @@ class GpuScheduler {
       tile_product(lanes);
     } else if (pattern_.transposed && kernel_.passes.empty()) {
       unroll(schedule_, kernel_, *pattern_.transposed, schedule_[lanes].lanes);
-      give_threads(lanes, 16);
-      give_threads(*pattern_.transposed, group_size_);
-    } else if (kernel_.passes.empty() || fills_device()) {
+      give_threads(*pattern_.transposed, gpu::transpose_threads);
+      give_threads(lanes, group_size_);
+    } else if (longest_pass() <= tuning::short_pass || fills_device()) {
       give_threads(lanes, group_size_);
     } else {
       give_threads(lanes, gpu::warp);
@@ -63,7 +64,7 @@ class GpuScheduler {
           threads_for(ceil_divide(longest_pass(), gpu::loads_in_flight), group_size_ / schedule_.group_size));
     }
     for (const auto& [nest, variable] : pattern_.pass_lanes) {
-      if (pattern_.instructions <= 32)
+      if (pattern_.instructions <= 32 && kernel_.count(nest) > tuning::short_pass)
         unroll(schedule_, kernel_, kernel_.nests[nest].variables.back(), gpu::loads_in_flight);
     }
   }
@@ -156,6 +157,7 @@ class GpuScheduler {
 }  // namespace
 
 Schedule gpu_schedule(const Kernel& kernel, const Target& target, Splitting splitting) {
+  if (std::optional<Schedule> staged = product_schedule(kernel, target, splitting)) return *staged;
   return GpuScheduler{kernel, target}.run(splitting);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "compiler/kernel.hpp"
 #include "compiler/target.hpp"
@@ -29,9 +30,15 @@ struct Tiling {
   int thread_stride = 1;
   /// Each copy spans all threads, so that their accesses coalesce. Otherwise a thread's copies adjoin.
   bool is_interleaved = false;
+  /// At the end the group's tile moves back as one, and not each thread's pieces. The extent must hold a
+  /// tile.
+  bool moves_whole_tile = false;
 
   /// The turns that a work-group covers in one step.
   [[nodiscard]] std::int64_t tile() const { return std::int64_t{lanes} * copies * threads; }
+
+  /// The turns of a tile that one work-item has in one piece.
+  [[nodiscard]] int piece() const { return is_interleaved ? lanes : lanes * copies; }
 
   /// Covers `extent` with at most `most_blocks` blocks, and as few steps as that allows.
   void cover(std::int64_t extent, std::int64_t most_blocks) {
@@ -39,6 +46,15 @@ struct Tiling {
     steps = ceil_divide(tiles, std::max<std::int64_t>(most_blocks, 1));
     blocks = ceil_divide(tiles, steps);
   }
+};
+
+/// A factor of a matrix product, which a group computes a tile at a time into local memory.
+struct StagedFactor {
+  ValueId value = 0;
+  /// The row variable that the other factor does not depend on.
+  AtomId side = 0;
+  /// How the group shares a tile, along that variable and along the sum's.
+  Tiling along_side, along_depth;
 };
 
 /// How a kernel runs on a device.
@@ -49,6 +65,8 @@ struct Schedule {
   int accumulators = 1;
   /// The stores are too large to stay in the cache, and should go past it.
   bool streams_stores = false;
+  /// Two factors, or none if the passes read memory directly.
+  std::vector<StagedFactor> staged;
 
   [[nodiscard]] Tiling& operator[](AtomId variable) { return tilings[variable]; }
   [[nodiscard]] const Tiling& operator[](AtomId variable) const { return tilings[variable]; }
