@@ -1,5 +1,6 @@
 # One short program a topic. CTest runs each and checks what it prints.
 
+clkit_add_sample(first LIBRARIES clkit::clkit PRINTS "^124" " 4,  8.,.*12, 16")
 clkit_add_sample(quickstart LIBRARIES clkit::clkit
   PRINTS "device: " "non-finite values: 0" "7 +70\\.000[0-9]* +8\\.000" "mean [0-9.]+ GB/s")
 clkit_embed_kernels(quickstart quickstart.cl)
