@@ -63,7 +63,8 @@ void report(const Device& device, Tensor data) {
 
   const CLQueue queue = device.queue();
   const CLBuffer<Real> buffer = to_buffer<Real>(astype(std::move(data), dtype_of<Real>));
-  std::cout << "non-finite values: " << count_non_finite(queue, buffer) << '\n';
+  const std::uint64_t non_finite = count_non_finite(queue, buffer);
+  std::cout << "non-finite values: " << non_finite << '\n';
 
   // The conversion happens inside the kernels, and keeps a small spread around a large mean accurate.
   const Tensor table = from_buffer(queue, buffer, shape);

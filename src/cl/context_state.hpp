@@ -55,6 +55,7 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   WeakSet<MemoryCache> caches;
   WeakSet<PressureCallback> pressure_callbacks;
   std::atomic<std::size_t> allocated_bytes = 0;
+  std::atomic<bool> has_compiled = false;
   OpenMappings mappings;
   Staging staging;
 

@@ -3,6 +3,7 @@
 
 #include "cl/exit.hpp"
 #include "cl/program_state.hpp"
+#include "cl/retry.hpp"
 #include "cl/source.hpp"
 #include "support/files.hpp"
 
@@ -91,12 +92,21 @@ bool compiles_at_launch(const ContextState& context) {
   return context.devices.front()->platform_name == "Portable Computing Language";
 }
 
-// PoCL takes 256 MiB of address space to hand out a binary, and crashes if it gets none.
-bool has_room_for_binaries() {
-  void* volatile room = std::malloc(std::size_t{320} << 20U);  // volatile, or the compiler drops the call
+// Under a limit on address space, PoCL crashes or hangs where it should report that it got no memory.
+bool host_has_room(std::size_t mebibytes) {
+  void* volatile room = std::malloc(mebibytes << 20U);  // volatile, or the compiler drops the call
   const bool has_room = room != nullptr;
   std::free(room);
   return has_room;
+}
+
+void make_room_for_compiler(std::string_view call, ContextState& context) {
+  // A context's first build loads the compiler's library.
+  const std::size_t mebibytes = context.has_compiled ? 32 : 192;
+  retry(context, call, mebibytes << 20U, Attempt{[&] {
+          if (!host_has_room(mebibytes)) throw OutOfMemory{"the host has no room for the driver's compiler"};
+        }});
+  context.has_compiled = true;
 }
 
 CLProgram build_program(std::string_view call, const CLContext& handle, std::string_view code,
@@ -112,6 +122,7 @@ CLProgram build_program(std::string_view call, const CLContext& handle, std::str
     if (auto state = build_from_cache(context, *slot, flags))
       return Access::wrap<CLProgram>(std::move(state));
   }
+  make_room_for_compiler(call, *context);
   auto state = build_from_source(call, context, source.code, flags);
   finish_work_at_exit();
   state->unsaved = std::move(slot);
@@ -131,7 +142,8 @@ std::shared_ptr<ProgramState> program_of(const CLProgram& program, std::string_v
 
 void ProgramState::save() noexcept {
   const std::optional<CacheSlot> slot = std::exchange(unsaved, std::nullopt);
-  if (!slot || !has_room_for_binaries()) return;
+  // PoCL takes 256 MiB to hand out a binary.
+  if (!slot || !host_has_room(320)) return;
   CachedProgram cached{{}, signatures, log};
   if (program.getInfo(CL_PROGRAM_BINARIES, &cached.binaries) != CL_SUCCESS) return;
   if (std::ranges::none_of(cached.binaries, [](const auto& binary) { return binary.empty(); }))

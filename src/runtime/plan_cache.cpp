@@ -45,14 +45,20 @@ std::shared_ptr<const Executable> PlanCache::find_or_compile(const graph::Graph&
 std::shared_ptr<const Executable> PlanCache::compile(const graph::Graph& graph, compiler::Sizes sizes) {
   const auto executable = std::make_shared<Executable>(compiler::compile(graph, target_, sizes));
   compiler::Plan& plan = executable->plan;
-  if (!plan.kernels.empty()) executable->program = program_for(plan.source, build_flags_, plan.kernels);
+  // The retry is outside the build's lock, since it calls the application.
+  const auto build = [&](const std::string& source, const std::string& flags,
+                         std::span<const std::string> kernels) {
+    return context_.retry_allocation("building kernels", 0,
+                                     [&] { return program_for(source, flags, kernels); });
+  };
+  if (!plan.kernels.empty()) executable->program = build(plan.source, build_flags_, plan.kernels);
   std::string{}.swap(plan.source);
   for (const compiler::Call& call : plan.calls) {
     const graph::Details& details = *call.node.details;
     Callee& callee = executable->callees.emplace_back();
     for (const graph::Graph& function : details.graphs) callee.functions.push_back(compile(function, sizes));
     if (details.graphs.empty())
-      callee.program = program_for(details.texts[0], details.texts[1], {&details.text, 1});
+      callee.program = build(details.texts[0], details.texts[1], {&details.text, 1});
   }
   return executable;
 }

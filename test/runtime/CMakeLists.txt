@@ -14,7 +14,7 @@ clkit_add_run(runtime_exit COMMAND runtime_test --no-skip --test-suite=exit PRIN
 clkit_add_run(runtime_return_oclgrind OCLGRIND COMMAND runtime_test --no-skip --test-suite=return
   PRINTS "test cases: +1 ")
 
-# A sanitizer needs terabytes of address space.
+# A sanitizer needs terabytes of address space, and each further arena of malloc 64 MiB.
 if(NOT CLKIT_SANITIZER)
-  clkit_add_suite(runtime ulimit ENVIRONMENT "CLKIT_DEVICE=${CLKIT_POCL}")
+  clkit_add_suite(runtime ulimit ENVIRONMENT "CLKIT_DEVICE=${CLKIT_POCL}" MALLOC_ARENA_MAX=1)
 endif()

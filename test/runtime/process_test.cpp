@@ -69,6 +69,16 @@ TEST_CASE("a CPU device that runs out of address space recovers" * ON_REQUEST("u
     const rlimit limit{bytes, bytes};
     REQUIRE(setrlimit(RLIMIT_AS, &limit) == 0);
   });
+
+  default_device().trim();
+  const CLContext context = create_best_context();
+  const auto build = [&] {
+    return context.create_program("kernel void f(global int* x) { *x = 1; }", {.cache = DiskCache::off});
+  };
+  auto buffers = allocate_all([&] { return context.create_buffer<std::byte>(Usage::input, block); });
+  CHECK_ERROR(build(), OutOfMemory, "compiler");
+  buffers.clear();
+  CHECK(build().kernel_names().size() == 1);
 }
 
 TEST_CASE("a GPU that is filled with ordinary buffers recovers" * ON_REQUEST("full_gpu")) {
