@@ -91,8 +91,8 @@ enum class Op : std::uint8_t {
 
   cumulative_sum,   ///< Inclusive, along `axis`.
   cumulative_prod,  ///< Inclusive, along `axis`.
-  sort,             ///< Along `axis`: stable, NaNs last, and descending if `a` is 1.
-  argsort,          ///< The positions in the order of `sort`.
+  sort,             ///< Along `axis`, the last: stable, NaNs last, and descending if `a` is 1.
+  argsort,          ///< The int64 positions in the order of `sort`.
   scatter_add,  ///< The first operand, plus the third's elements at the places along `axis` that the second
                 ///< names.
 

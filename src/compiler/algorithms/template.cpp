@@ -1,6 +1,7 @@
 #include "compiler/algorithms/template.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "compiler/algorithms/tuning.hpp"
@@ -54,14 +55,14 @@ Lines Lines::along(const Shape& shape, int axis) {
 }
 
 DType unsigned_dtype(std::size_t bytes) {
-  return static_cast<DType>(static_cast<int>(DType::uint8) + std::countr_zero(bytes));
+  return std::array{DType::uint8, DType::uint16, DType::uint32, DType::uint64}.at(std::countr_zero(bytes));
 }
 
 DType wrapping_dtype(DType dtype) { return is_floating(dtype) ? dtype : unsigned_dtype(size_of(dtype)); }
 
 int usual_group_size(const Target& target) {
   if (target.style == Target::Style::cpu) return 1;
-  return std::min(tuning::gpu::group_size, 1 << (std::bit_width(unsigned(target.max_group_size)) - 1));
+  return static_cast<int>(std::bit_floor<unsigned>(std::min(tuning::gpu::group_size, target.max_group_size)));
 }
 
 Template::Template(PlanBuilder& builder, const Target& target, std::initializer_list<std::string_view> files,
