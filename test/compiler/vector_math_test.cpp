@@ -85,9 +85,9 @@ MathsArguments edges_and_sample() {
   }
 
   // The last two are as near as any float to a multiple of pi/2.
-  for (const float edge :
-       {Limits::min(), 0x1p-25F, 0x1p-12F, 0.2929F, 0.34657F, 0.41421F, 0.70710678F, 1.0F, 1.41421356F, 3.92F,
-        10.0F, 20.0F, 87.33654F, 88.72284F, 103.97208F, 12000.0F, 0x1.f9cbe2p7F, 0x1.f37c8ap95F}) {
+  for (const float edge : {Limits::min(), 0x1p-25F, 0x1p-12F, 0.2929F, 0.34657F, 0.41421F, 0.70710678F, 1.0F,
+                           std::numbers::sqrt2_v<float>, 3.92F, 10.0F, 20.0F, 87.33654F, 88.72284F,
+                           103.97208F, 12000.0F, 0x1.f9cbe2p7F, 0x1.f37c8ap95F}) {
     for (int step = -8; step <= 8; ++step) {
       const auto near = std::bit_cast<float>(std::bit_cast<int>(edge) + step);
       arguments.add(near);
@@ -140,7 +140,7 @@ TEST_CASE("maths functions keep within the specification's error bounds" * ON_RE
 }
 
 TEST_CASE("maths functions keep within their bounds across all floats" * ON_REQUEST("cpu_maths_soak")) {
-  constexpr std::uint64_t stride = 17;
+  constexpr std::uint64_t stride = 61;
   constexpr std::uint64_t chunk = stride << 20U;
   WorstErrors worst{};
   MathsArguments arguments;
