@@ -24,7 +24,7 @@ class ArgumentBinder {
     Parameter parameter;
     /// For messages, and made once: "kernel 'scale', argument 0 'x'" and "global float*".
     std::string call, expected;
-    std::shared_ptr<void> pin{};
+    std::shared_ptr<void> pin;
   };
 
   void bind_value(const Slot& slot, const KernelArg& argument) const;

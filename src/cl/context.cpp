@@ -38,7 +38,7 @@ std::shared_ptr<QueueState> ContextState::service_queue() {
   return std::make_shared<QueueState>(shared_from_this(), service_queue_, QueueState::Owner::other);
 }
 
-void ContextState::settle_queues() {
+void ContextState::settle_queues() const {
   for (const auto& queue : queues.snapshot()) {
     if (!queue->is_gated) queue->settle();
   }

@@ -31,7 +31,7 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   std::shared_ptr<QueueState> service_queue();
 
   /// Waits for every queue but those that may be waiting for the caller: see hold_if_gated.
-  void settle_queues();
+  void settle_queues() const;
 
   /// Notes that `queue` got a wait list. While a user event is open, a wait for such a queue might never end,
   /// so it is neither settled nor destroyed until all of them have ended.

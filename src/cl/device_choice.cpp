@@ -20,9 +20,8 @@ std::string ascii_lower(std::string_view words) {
 // Longer numbers are parts of names, as in "4090".
 std::optional<std::size_t> parse_device_index(std::string_view digits) {
   std::size_t index = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, index);
-  if (digits.size() > 2 || error != std::errc{} || stop != end) return std::nullopt;
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), index);
+  if (digits.size() > 2 || error != std::errc{} || stop != digits.data() + digits.size()) return std::nullopt;
   return index;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <cstring>
 #include <ostream>
 
 #include "support/files.hpp"
@@ -55,7 +54,7 @@ struct EntryReader {
   template <class T = std::size_t>
   T field() {
     T value{};
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 
@@ -121,7 +120,9 @@ void evict_entries(const fs::path& folder, std::uintmax_t room) {
   std::uintmax_t total = 0;
   for (const auto& [time, file] : entries) {
     const std::uintmax_t size = fs::file_size(file, gone);
-    if (!gone && (total += size) > room) fs::remove(file, gone);
+    if (gone) continue;
+    total += size;
+    if (total > room) fs::remove(file, gone);
   }
 }
 
@@ -129,14 +130,14 @@ void evict_entries(const fs::path& folder, std::uintmax_t room) {
 void make_room(const fs::path& folder, std::uintmax_t bytes) {
   constexpr std::uintmax_t batch = cache_capacity / 16;
   static std::atomic<std::uintmax_t> written = batch;
-  if ((written += bytes) <= batch) return;
+  if (written.fetch_add(bytes) + bytes <= batch) return;
   written = bytes;
   evict_entries(folder, cache_capacity - std::max(batch, bytes));
 }
 
 std::optional<fs::path> absolute_folder_in(const char* variable) {
   const char* const value = std::getenv(variable);
-  if (!value || !fs::path{value}.is_absolute()) return std::nullopt;
+  if (value == nullptr || !fs::path{value}.is_absolute()) return std::nullopt;
   return value;
 }
 

@@ -7,7 +7,7 @@ namespace clkit::detail {
 /// The name of a command, for messages: a literal, or the words of an `owner`.
 struct Label {
   std::string_view words;
-  std::shared_ptr<const std::string> owner{};
+  std::shared_ptr<const std::string> owner;
 };
 
 /// An event, and the command that it stands for.

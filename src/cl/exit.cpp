@@ -39,15 +39,18 @@ const std::thread::id main_thread = [] {
   return std::this_thread::get_id();
 }();
 
-}  // namespace
-
-void drop_unless_exiting(std::shared_ptr<void> state) noexcept {
-  if (!is_exiting || !state) return;
-  // Never destroyed, but reachable, so that leak checkers stay quiet.
+// Never destroyed, but reachable, so that leak checkers stay quiet.
+void keep_for_ever(std::shared_ptr<void> state) {
   static auto& mutex = *new std::mutex;
   static auto& kept = *new std::vector<std::shared_ptr<void>>;
   const std::lock_guard lock{mutex};
   kept.push_back(std::move(state));
+}
+
+}  // namespace
+
+void drop_unless_exiting(std::shared_ptr<void> state) noexcept {
+  if (is_exiting && state) keep_for_ever(std::move(state));
 }
 
 void finish_work_at_exit() {

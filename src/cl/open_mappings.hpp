@@ -26,7 +26,7 @@ class OpenMappings {
     Size3 origin, extent;
     Touch touch;
     /// Set once the driver has mapped its own host memory.
-    std::span<const std::byte> pinned{};
+    std::span<const std::byte> pinned;
   };
 
   /// Throws if the entry overlaps another, and one of them writes.

@@ -58,8 +58,10 @@ constexpr std::array<ChannelRow, 15> channel_types{{
 
 template <class Row, std::size_t N>
 const Row* find_row(const std::array<Row, N>& table, decltype(Row::key) key) {
-  const auto row = std::ranges::find(table, key, &Row::key);
-  return row == table.end() ? nullptr : &*row;
+  for (const Row& row : table) {
+    if (row.key == key) return &row;
+  }
+  return nullptr;
 }
 
 template <class Table, class Key>

@@ -168,14 +168,12 @@ class Includer {
       return false;
     std::vector<fs::path> folders = folders_;
     if (is_quoted && !includer.empty()) folders.insert(folders.begin(), includer.parent_path());
-    for (const fs::path& folder : folders) {
+    return std::ranges::any_of(folders, [&](const fs::path& folder) {
       const fs::path file = folder / operand.substr(1, operand.size() - 2);
-      if (const auto code = read_file(file)) {
-        include(*code, file);
-        return true;
-      }
-    }
-    return false;
+      const auto code = read_file(file);
+      if (code) include(*code, file);
+      return code.has_value();
+    });
   }
 
   void include(std::string_view code, const fs::path& file) {

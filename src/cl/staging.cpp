@@ -35,7 +35,7 @@ class Lane {
   struct Slot {
     std::byte* pinned;
     std::size_t offset = 0, size = 0;
-    cl::Event event{};
+    cl::Event event;
   };
 
   Lane(ChunkSource& source, std::byte* pinned)

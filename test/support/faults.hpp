@@ -39,13 +39,13 @@ struct Faults {
   /// clBuildProgram.
   FailingCall build{};
   /// Replaces the log of every build.
-  std::optional<std::string> build_log{};
+  std::optional<std::string> build_log;
   /// A launch that is accepted, but whose kernel does not run.
   FailingCall kernel{};
   KernelFailure kernel_failure = KernelFailure::event_only;
 
   /// The most bytes in buffers and images, those from before included: see DriverCounts::live_bytes.
-  std::optional<std::size_t> memory_cap{};
+  std::optional<std::size_t> memory_cap;
   /// New memory counts against the cap, and is refused, at its first use rather than at its creation.
   bool allocates_late = false;
   /// Released memory counts against the cap until the next clFinish.
@@ -58,17 +58,17 @@ struct Faults {
   bool shadows_host_memory = false;
 
   /// These report the other byte order. Kernels still compute in the real one.
-  std::vector<cl_device_id> big_endian_devices{};
+  std::vector<cl_device_id> big_endian_devices;
   /// These report that they are GPUs with memory of their own.
-  std::vector<cl_device_id> discrete_gpus{};
+  std::vector<cl_device_id> discrete_gpus;
   bool hides_fp64 = false;
   bool hides_images = false;
   /// Reported for devices and kernels, and enforced at a launch.
-  std::optional<std::size_t> max_work_group_size{};
-  std::optional<std::size_t> global_memory_size{};
-  std::optional<std::size_t> max_allocation_size{};
-  std::optional<std::size_t> max_parameter_size{};
-  std::optional<std::string> driver_version{};
+  std::optional<std::size_t> max_work_group_size;
+  std::optional<std::size_t> global_memory_size;
+  std::optional<std::size_t> max_allocation_size;
+  std::optional<std::size_t> max_parameter_size;
+  std::optional<std::string> driver_version;
 };
 
 /// What reached the driver since the faults were set.

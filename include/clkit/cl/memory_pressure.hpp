@@ -13,7 +13,7 @@ struct MemoryUse {
   std::size_t in_use = 0;
   std::size_t cached = 0;
   /// Its own limit, if it has one.
-  std::optional<std::size_t> allowed{};
+  std::optional<std::size_t> allowed = std::nullopt;
 };
 
 /// A pool of idle buffers that a context can reclaim when an allocation fails; see CLContext::add_cache.

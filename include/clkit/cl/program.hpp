@@ -19,6 +19,9 @@ struct Macro {
 /// Whether a program may be loaded from, and saved to, the disk cache.
 enum class DiskCache { on, off };
 
+// The braces let an application leave members out without a warning from -Wextra.
+// NOLINTBEGIN(readability-redundant-member-init)
+
 /// How to build a program.
 struct BuildOptions {
   /// Passed to the driver's compiler, such as "-cl-fast-relaxed-math".
@@ -29,6 +32,8 @@ struct BuildOptions {
   std::vector<std::filesystem::path> include_folders{};
   DiskCache cache = DiskCache::on;
 };
+
+// NOLINTEND(readability-redundant-member-init)
 
 /// Where a program's machine code came from.
 enum class ProgramOrigin { source, disk_cache, adopted };

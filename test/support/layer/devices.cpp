@@ -55,7 +55,7 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
     return answer(value->data(), value->size(), room, out, out_size);
   }
   const cl_int code = next->clGetDeviceInfo(device, name, room, out, out_size);
-  if (code == CL_SUCCESS && out && name == CL_DEVICE_EXTENSIONS && locked()->faults.hides_fp64) {
+  if (code == CL_SUCCESS && out != nullptr && name == CL_DEVICE_EXTENSIONS && locked()->faults.hides_fp64) {
     constexpr std::string_view fp64 = "cl_khr_fp64";
     if (char* const found = std::strstr(static_cast<char*>(out), "cl_khr_fp64"))
       std::fill_n(found, fp64.size(), ' ');

@@ -15,7 +15,7 @@ struct Proxy {
   Rows real, shown;
   std::array<std::size_t, 3> extent;  // The first is in bytes.
   bool writes;
-  std::vector<std::byte> storage{};
+  std::vector<std::byte> storage;
 
   void copy(const Rows& from, const Rows& to) const {
     for (std::size_t z = 0; z < extent[2]; ++z) {

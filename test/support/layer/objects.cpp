@@ -104,7 +104,8 @@ cl_int memory_info(cl_mem memory, cl_mem_info name, std::size_t room, void* out,
   const cl_int code = next->clGetMemObjectInfo(memory, name, room, out, out_size);
   const Locked state;
   const auto found = state->memories.find(memory);
-  if (code != CL_SUCCESS || !out || found == state->memories.end() || !found->second.shadowed) return code;
+  if (code != CL_SUCCESS || out == nullptr || found == state->memories.end()) return code;
+  if (!found->second.shadowed) return code;
   if (name == CL_MEM_HOST_PTR) *static_cast<void**>(out) = found->second.shadowed;
   if (name == CL_MEM_FLAGS) *static_cast<cl_mem_flags*>(out) ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   return code;
