@@ -116,7 +116,9 @@ class NpyDictionary {
   void list_until(std::string_view closer, const auto& item) {
     while (!accept(closer)) {
       item();
-      if (!accept(",")) return expect(closer);
+      if (accept(",")) continue;
+      expect(closer);
+      return;
     }
   }
 

@@ -33,8 +33,8 @@ DevicePtr DeviceState::of(std::string_view call, const CLQueue& queue) {
   return state;
 }
 
-DeviceState::DeviceState(const CLQueue& in_order_queue, int serial)
-    : queue(in_order_queue),
+DeviceState::DeviceState(CLQueue in_order_queue, int serial)
+    : queue(std::move(in_order_queue)),
       number(serial),
       has_float64(queue.device().supports_fp64()),
       pool(std::make_shared<Pool>(queue.context(), queue.device())),

@@ -11,7 +11,7 @@ struct DeviceState {
   /// The state of `queue`, made if it has none. Throws if tensors cannot work on that queue.
   static std::shared_ptr<DeviceState> of(std::string_view call, const CLQueue& queue);
 
-  explicit DeviceState(const CLQueue& in_order_queue, int serial);
+  explicit DeviceState(CLQueue in_order_queue, int serial);
 
   /// Queues a kernel and counts it.
   void launch(const CLKernel& kernel, const NDRange& range, std::span<const KernelArg> arguments);

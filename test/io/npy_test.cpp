@@ -48,6 +48,7 @@ void exchange_with_numpy(const fs::path& folder) {
       {{"scalar", {}}, {"empty", {3, 0}}, {"vector", {5}}, {"block", {2, 3, 4}}}};
   for (const auto& [name, shape] : shapes) {
     std::vector<T> values;
+    values.reserve(shape.count());
     for (int i = 0; i < shape.count(); ++i)
       values.push_back(static_cast<T>(std::same_as<T, bool> ? i % 2 : i + 7));
     const std::string stem = std::string{to_string(dtype_of<T>)} + "_" + name;

@@ -1,5 +1,6 @@
 #include <iomanip>
 #include <limits>
+#include <numbers>
 
 #include "tensor/fixture.hpp"
 
@@ -31,7 +32,7 @@ TEST_CASE("each dtype prints as a number or a truth value") {
 }
 
 TEST_CASE("numbers follow the stream's precision and notation") {
-  const Tensor x = tensor<double>({3.14159265358979, 100});
+  const Tensor x = tensor<double>({std::numbers::pi, 100});
   CHECK(printed(x) == "[3.14159, 100]");
   CHECK(printed(std::setprecision(10), x) == "[3.141592654, 100]");
   CHECK(printed(std::fixed, std::setprecision(2), x) == "[3.14, 100.00]");

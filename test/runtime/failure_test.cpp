@@ -1,4 +1,3 @@
-#include <atomic>
 #include <thread>
 
 #include "tensor/fixture.hpp"
@@ -81,26 +80,20 @@ TEST_CASE("a failure survives the waits of an allocation's retry") {
 
 TEST_CASE("no thread reads garbage when another one is told of its kernel's failure") {
   const Tensor x = stored(2, 3);
-  std::atomic<bool> is_done = false;
-  std::thread reader{[&] {
-    while (!is_done) {
-      try {
-        static_cast<void>(floats(x));
-      } catch (const CLError&) {  // NOLINT(bugprone-empty-catch): it has taken the report
-      }
+  const auto can_read = [](const Tensor& tensor) {
+    try {
+      return !floats(tensor).empty();
+    } catch (const CLError&) {
+      return false;
     }
-  }};
-  int garbage = 0;
+  };
   const FaultScope faults{
       {.kernel = {.nth = 1, .times = always}, .kernel_failure = KernelFailure::next_wait}};
-  for (int i = 0; i < 500; ++i) {
-    try {
-      garbage += static_cast<int>(floats(x * x + 1).size());
-    } catch (const CLError&) {  // NOLINT(bugprone-empty-catch): as it must
-    }
-  }
-  is_done = true;
-  reader.join();
+  const std::jthread reader{[&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) can_read(x);
+  }};
+  int garbage = 0;
+  for (int i = 0; i < 500; ++i) garbage += can_read(x * x + 1) ? 1 : 0;
   CHECK(garbage == 0);
 }
 
@@ -130,7 +123,8 @@ struct MixedWorkload : OnNewDevice {
 
 /// Runs the workload with `fault` at each call in turn, and returns how many of those runs threw.
 int sweep(FailingCall Faults::* kind, FailingCall fault) {
-  for (int thrown = 0; ++fault.nth;) {
+  int thrown = 0;
+  for (fault.nth = 1;; ++fault.nth) {
     CAPTURE(fault.nth);
     const MixedWorkload workload;
     Faults faults;
@@ -151,7 +145,6 @@ int sweep(FailingCall Faults::* kind, FailingCall fault) {
       return thrown;
     }
   }
-  return 0;
 }
 
 TEST_CASE("whichever allocation fails, the workload recovers and leaks nothing") {

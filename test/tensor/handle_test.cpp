@@ -47,6 +47,7 @@ TEST_CASE("half and bfloat16 round to the nearest value, ties to even") {
 
 TEST_CASE_TEMPLATE("host and device convert every 16-bit float alike", T, half, bfloat16) {
   std::vector<T> all;
+  all.reserve(0x10000);
   for (int bits = 0; bits < 0x10000; ++bits) all.push_back(T::from_bits(static_cast<std::uint16_t>(bits)));
   const Tensor x = tensor(all);
   const Floats on_host = floats(x);
