@@ -52,17 +52,17 @@ Var reduce(Op op, Var x, const Axes& axes, KeepDims keep) {
   }
   const DType dtype = finds_position(op) ? DType::int64 : x.dtype();
   std::vector<int> reduced = checked_axes(x, axes);
-  std::ranges::sort(reduced);
+  std::ranges::sort(reduced, std::greater{});
 
   Shape result = x.shape();
   Shape merged = result;
-  int last = reduced.empty() ? 0 : reduced.back();
+  int last = reduced.empty() ? 0 : reduced.front();
   // The reduced axes gather just before the last of them, and become one.
   int place = last;
-  for (auto axis = reduced.rbegin(); axis != reduced.rend(); ++axis) {
-    x = move_axis(x, *axis, place--);
-    merged.erase(*axis);
-    result[*axis] = 1;
+  for (const int axis : reduced) {
+    x = move_axis(x, axis, place--);
+    merged.erase(axis);
+    result[axis] = 1;
   }
   if (!reduced.empty()) last = place + 1;
   if (keep == KeepDims::no) result = merged;

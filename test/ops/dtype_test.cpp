@@ -65,6 +65,7 @@ TEST_CASE("dtype queries agree with NumPy") {
     CAPTURE(dtype);
     let_dtype(dtype);
     std::vector<bool> is_safe;
+    is_safe.reserve(every_dtype.size());
     for (const DType to : every_dtype) is_safe.push_back(can_cast(dtype, to));
     // Of NumPy's dtypes, bfloat16 holds those of one byte.
     check_numpy("[np.can_cast(T, to) if to != '-' else np.dtype(T).itemsize == 1 for to in '?bhilBHILe-fd']",

@@ -14,6 +14,7 @@ TEST_CASE("subscripts agree with NumPy") {
         {"x[..., ::-1]", x[{ellipsis, Slice{.step = -1}}]},
         {"x[None, 1, ..., None, -2]", x[{newaxis, 1, ellipsis, newaxis, -2}]},
         {"x[0, 0, 0, ...]", x[{0, 0, 0, ellipsis}]},
+        {"x[-9:9, :-9:-2, 17:2:-4]", x[{Slice{-9, 9}, Slice{.stop = -9, .step = -2}, Slice{17, 2, -4}}]},
         {"x[2:1]", x[Slice{2, 1}]},
         {"x[::-9]", x[Slice{INT64_MAX, INT64_MIN, INT64_MIN}]},
         {"x[:, 2]", x[std::vector<Subscript>{Slice{}, 2}]},
@@ -21,7 +22,7 @@ TEST_CASE("subscripts agree with NumPy") {
   });
 }
 
-TEST_CASE("every slice of a short axis has NumPy's elements") {
+TEST_CASE("every slice of a short axis has NumPy's elements" * ON_REQUEST("soak")) {
   const Tensor x = given("x", "np.arange(5, dtype='int32')");
   const std::vector<std::optional<std::int64_t>> bounds{std::nullopt, -7, -5, -2, -1, 0, 1, 4, 5, 7};
   let("bounds", "[None, -7, -5, -2, -1, 0, 1, 4, 5, 7]");
