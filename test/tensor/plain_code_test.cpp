@@ -162,13 +162,19 @@ void check_float32_work() {
   CHECK(all[4].item<double>() * 2 == std::ranges::count_if(values, [](float v) { return v > 0.5F; }));
 }
 
-TEST_CASE("float32 works on a device without float64, whose kernels never mention it") {
+TEST_CASE("float32 works on a device without float64, whose compiler would refuse it") {
   const OnDisguisedDevice disguised{{.hides_fp64 = true}};
   REQUIRE_FALSE(disguised.device.cl_device().supports_fp64());
   check_float32_work();
   const Tensor x = stored(100, 2);
   const auto f = jit([](const Tensor& t) { return stddev(exp(t) * 0.1) + sum(t > 1) / 3; });
-  CHECK(f.explain(x).source.find("double") == std::string::npos);
+  // The layer cannot take float64 from the compiler, so macros do.
+  std::string refusal = "#undef cl_khr_fp64\n";
+  for (const char* lanes : {"", "2", "4", "8", "16"})
+    refusal += "#define double" + std::string{lanes} + " refused\n";
+  CHECK_NOTHROW(static_cast<void>(disguised.context.create_program(refusal + f.explain(x).source, "-w")));
+  CHECK_ERROR(disguised.context.create_program(refusal + "kernel void f(global double4* x) {}"), BuildError,
+              "refused");
   CHECK_ERROR(astype(x, DType::float64), TypeError, "astype", "has no float64");
   CHECK_ERROR(tensor(1.0) + 1, TypeError, "add", "has no float64");
 }
