@@ -28,12 +28,17 @@
 // so LOAD and STORE find out at run time where the compiler could not.
 #define IS_ALIGNED(type, n, p) ((size_t)(p) % sizeof(type##n) == 0)
 #define LOAD_ALIGNED(type, n, p) (*(global const type##n*)(p))
-#define LOAD_UNALIGNED(type, n, p) vload##n(0, p)
-#define LOAD(type, n, p) (IS_ALIGNED(type, n, p) ? LOAD_ALIGNED(type, n, p) : LOAD_UNALIGNED(type, n, p))
+#define LOAD(type, n, p) (IS_ALIGNED(type, n, p) ? LOAD_ALIGNED(type, n, p) : vload##n(0, p))
 #define STORE_ALIGNED(type, n, x, p) (void)(*(global type##n*)(p) = (x))
-#define STORE_UNALIGNED(type, n, x, p) vstore##n(x, 0, p)
-#define STORE(type, n, x, p) \
-  (IS_ALIGNED(type, n, p) ? STORE_ALIGNED(type, n, x, p) : STORE_UNALIGNED(type, n, x, p))
+#define STORE(type, n, x, p) (IS_ALIGNED(type, n, p) ? STORE_ALIGNED(type, n, x, p) : vstore##n(x, 0, p))
+
+// One access at any address, for CPUs. PoCL makes several of each vload and vstore.
+#define PACKED(type, n)            \
+  struct __attribute__((packed)) { \
+    type##n vector;                \
+  }
+#define LOAD_UNALIGNED(type, n, p) (((global const PACKED(type, n)*)(p))->vector)
+#define STORE_UNALIGNED(type, n, x, p) (void)(((global PACKED(type, n)*)(p))->vector = (x))
 
 // A store past the cache, which saves a CPU from first reading the memory that it overwrites.
 #ifdef __clang__

@@ -48,7 +48,7 @@ std::vector<Emitter::Refs> Emitter::emit_repeat(const graph::Node& loop, std::ve
   if (loop.a == until_done) {
     std::string goes_on;
     for (const Refs& refs : carried) goes_on += (goes_on.empty() ? "" : " | ") + refs.back().text;
-    writer_.open(text("while (any(-({})))", goes_on));
+    writer_.open(text("while (SOME_OF_{}({}))", lanes > 1 ? std::to_string(lanes) : "", goes_on));
   } else if (loop.b != 0) {
     writer_.open(text("for (int {0} = {1} - 1; {0} >= 0; --{0})", turn, signature_.size(loop.a)));
   } else {
