@@ -10,6 +10,7 @@ include(cmake/clkitTargetDefaults.cmake)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools)

@@ -94,9 +94,14 @@ clkit_add_library(clkit clkit
   transforms/jit.cpp
   transforms/optimizers.cpp
   transforms/vmap.cpp
+  io/array_file.cpp
   io/npy.cpp
   io/npy_header.cpp
-  io/print.cpp)
+  io/print.cpp
+  io/safetensors.cpp
+  io/safetensors_header.cpp)
+target_include_directories(clkit SYSTEM
+  PRIVATE $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(clkit PUBLIC clkit::cl)
 clkit_embed_kernels(clkit NAMESPACE clkit::kernels
   ../kernels/algorithms/scan_chain.cl

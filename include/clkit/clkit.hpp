@@ -23,6 +23,7 @@
 #include <clkit/tensor/optimizers.hpp>
 #include <clkit/tensor/print.hpp>
 #include <clkit/tensor/random.hpp>
+#include <clkit/tensor/safetensors.hpp>
 #include <clkit/tensor/scatter.hpp>
 #include <clkit/tensor/scope.hpp>
 #include <clkit/tensor/searching.hpp>

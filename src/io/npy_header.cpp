@@ -8,6 +8,8 @@
 #include <optional>
 #include <set>
 
+#include "io/array_file.hpp"
+
 namespace clkit::io {
 namespace {
 
@@ -23,14 +25,6 @@ std::optional<std::string> npy_code(DType dtype) {
                     : is_unsigned_integer(dtype) ? 'u'
                                                  : 'b';
   return text("{}{}", kind, size_of(dtype));
-}
-
-/// The start of some bytes from a file, fit for a terminal.
-std::string excerpt(std::string_view bytes) {
-  constexpr std::size_t longest = 24;
-  std::string shown{bytes.substr(0, longest)};
-  std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return "'" + shown + (bytes.size() > longest ? "...'" : "'");
 }
 
 /// Reads the Python dictionary in a header.

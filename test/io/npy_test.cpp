@@ -1,10 +1,9 @@
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <fstream>
 
+#include "io/files.hpp"
 #include "tensor/fixture.hpp"
 
 namespace clkit::test {
@@ -18,12 +17,6 @@ struct InFolder : OnNewDevice {
   fs::path path = folder.path() / "a.npy";
 
   Tensor load(std::string_view bytes) const { return load_npy(folder.write("a.npy", bytes)); }
-
-  std::string bytes_on_disk() const {
-    std::ostringstream bytes;
-    bytes << std::ifstream{path, std::ios::binary}.rdbuf();
-    return bytes.str();
-  }
 
   int run_numpy(const std::string& command) const {
     return std::system((NUMPY_FILES " " + command + " '" + folder.path().string() + "'").c_str());
@@ -127,7 +120,7 @@ TEST_CASE_FIXTURE(InFolder, "a damaged or foreign file is a FormatError that nam
 
 TEST_CASE_FIXTURE(InFolder, "a file that is cut anywhere is refused, and no changed byte does worse") {
   save_npy(path, tensor<float>({1, 2}));
-  const std::string whole = bytes_on_disk();
+  const std::string whole = bytes_of(path);
   for (std::size_t i = 0; i < whole.size(); ++i) {
     CHECK_ERROR(load(whole.substr(0, i)), FormatError, "cut short");
     if (i >= whole.size() - 8) continue;
@@ -155,7 +148,7 @@ TEST_CASE_FIXTURE(InFolder, "a file that cannot be read or written is named with
 
 TEST_CASE_FIXTURE(InFolder, "a failed save leaves the old file whole, and no other") {
   save_npy(path, tensor<float>({1, 2}));
-  const std::string old = bytes_on_disk();
+  const std::string old = bytes_of(path);
   const Tensor large = stored(5'000'000, 1);
 
   CHECK_ERROR(save_npy(path, tensor(bfloat16{1})), FormatError, "a.npy", "bfloat16");
@@ -164,17 +157,12 @@ TEST_CASE_FIXTURE(InFolder, "a failed save leaves the old file whole, and no oth
     const FaultScope faults{{.enqueue = {.nth = 2, .times = always, .code = CL_INVALID_OPERATION}}};
     CHECK_THROWS_AS(save_npy(path, large), CLError);
   }
-  // Stands in for a full disk.
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit small{1 << 20, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &small);
-  CHECK_ERROR(save_npy(path, large), Error, "a.npy", "too large");
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
+  {
+    const FileSizeLimit full_disk{1 << 20};
+    CHECK_ERROR(save_npy(path, large), Error, "a.npy", "too large");
+  }
 
-  CHECK(bytes_on_disk() == old);
+  CHECK(bytes_of(path) == old);
   CHECK(std::distance(fs::directory_iterator{folder.path()}, {}) == 1);
 }
 
