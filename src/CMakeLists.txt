@@ -10,6 +10,7 @@ clkit_add_library(clkit clkit
   graph/function.cpp
   graph/graph.cpp
   graph/indexing.cpp
+  graph/invariants.cpp
   graph/op_table.cpp
   graph/reductions.cpp
   graph/scalar.cpp
@@ -26,6 +27,7 @@ clkit_add_library(clkit clkit
   compiler/algorithms/template.cpp
   compiler/compile.cpp
   compiler/emit/arithmetic.cpp
+  compiler/emit/loop_writer.cpp
   compiler/emit/loops.cpp
   compiler/emit/memory.cpp
   compiler/emit/product.cpp
@@ -33,6 +35,7 @@ clkit_add_library(clkit clkit
   compiler/emit/repeat.cpp
   compiler/emit/signature.cpp
   compiler/emit/source_writer.cpp
+  compiler/emit/sweep.cpp
   compiler/emit/values.cpp
   compiler/fusion/draft.cpp
   compiler/fusion/facts.cpp
@@ -91,8 +94,10 @@ clkit_add_library(clkit clkit
   transforms/custom.cpp
   transforms/differentiate.cpp
   transforms/forward.cpp
+  transforms/guard.cpp
   transforms/jit.cpp
   transforms/optimizers.cpp
+  transforms/reach.cpp
   transforms/vmap.cpp
   io/array_file.cpp
   io/npy.cpp

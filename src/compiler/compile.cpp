@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/algorithms/algorithms.hpp"
+#include "compiler/emit/sweep.hpp"
 #include "compiler/fusion/fuse.hpp"
 #include "compiler/lowering/lower.hpp"
 #include "compiler/plan_builder.hpp"
@@ -42,6 +43,18 @@ void add_kernel(PlanBuilder& builder, Kernel kernel, const Target& target, Sizes
   if (finish) add_kernel(builder, std::move(*finish), target, sizes, Splitting::forbidden);
 }
 
+void add_unfused(PlanBuilder& builder, const graph::Graph& graph, graph::NodeId id, const Target& target,
+                 Sizes sizes) {
+  const graph::Node& node = graph[id];
+  if (node.kind() == graph::Kind::algorithm) {
+    add_algorithm(builder, graph, id, target);
+  } else if (node.op == graph::Op::sweep) {
+    add_sweep(builder, graph, id, target, sizes);
+  } else if (node.op != graph::Op::result || graph[node.operands[0]].op != graph::Op::sweep) {
+    builder.call(id);
+  }
+}
+
 }  // namespace
 
 Plan compile(const graph::Graph& graph, const Target& target, Sizes sizes) {
@@ -55,11 +68,8 @@ Plan compile(const graph::Graph& graph, const Target& target, Sizes sizes) {
   for (Stage& stage : fuse(simplified, target)) {
     if (Kernel* kernel = std::get_if<Kernel>(&stage)) {
       add_kernel(builder, std::move(*kernel), target, sizes, Splitting::allowed);
-    } else if (const graph::NodeId id = std::get<graph::NodeId>(stage);
-               simplified[id].kind() == graph::Kind::call) {
-      builder.call(id);
     } else {
-      add_algorithm(builder, simplified, id, target);
+      add_unfused(builder, simplified, std::get<graph::NodeId>(stage), target, sizes);
     }
   }
   Plan plan = std::move(builder).finish(input_count);

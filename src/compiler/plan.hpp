@@ -34,6 +34,8 @@ struct Launch {
 
 /// The length of a loop that runs for as long as its last carried value is true.
 constexpr std::int64_t until_done = -1;
+/// The length of a loop whose last carried value, an int64, is its length.
+constexpr std::int64_t as_carried = -2;
 
 /// A step that the host steers: a `custom_kernel`, a `cond`, or a `scan`. Each function is a plan of its own,
 /// and shares the graph's host numbers. A scan's body takes its operands, which end with the carried values,

@@ -38,6 +38,9 @@ constexpr std::int64_t large_product = 1 << 24;
 constexpr int max_values = 400;
 constexpr int max_streams = 48;
 constexpr int max_passes = 8;
+/// The same for a loop inside a kernel, which is worth a slower build.
+constexpr int max_loop_values = 2000;
+constexpr int max_sweep_arrays = 96;
 /// Places at which one kernel, or several, may compute the same node.
 constexpr int max_recomputations = 4;
 /// Instructions an element that a streaming kernel hides behind its memory traffic.

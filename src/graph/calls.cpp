@@ -1,6 +1,6 @@
 #include "graph/calls.hpp"
 
-#include <algorithm>
+#include "graph/invariants.hpp"
 
 namespace clkit::graph {
 namespace {
@@ -42,7 +42,8 @@ Scan Scan::of(const Node& node, const Vars& operands) {
 Vars Scan::add_to(Graph& graph) const {
   Scan lean = *this;
   lean.body = without_dead_nodes(body);
-  drop_unread(lean.body, lean.rows, 1 + std::ssize(constants) + std::ssize(carried));
+  if (is_elementwise(lean)) lean = with_invariants_outside(graph, lean);
+  drop_unread(lean.body, lean.rows, 1 + std::ssize(lean.constants) + std::ssize(carried));
   drop_unread(lean.body, lean.constants, 1);
   const Details details{.numbers = {std::ssize(lean.constants), std::ssize(carried)},
                         .graphs = {lean.body},
@@ -69,13 +70,14 @@ std::vector<Type> Scan::result_types() const {
 
 WhileLoop WhileLoop::of(const Node& node, const Vars& operands) {
   Parts parts{operands};
-  return {node.details->graphs[0], node.details->graphs[1], parts.take(node.a), parts.rest()};
+  return {node.details->graphs[0], node.details->graphs[1], parts.take(node.a), parts.rest(), node.b != 0};
 }
 
 Vars WhileLoop::add_to(Graph& graph) const {
   const Details details{.graphs = {condition, body}, .results = strong_types(output_types(body))};
-  return add_call(graph, {.op = Op::while_loop, .a = std::ssize(constants), .details = details},
-                  joined({constants, carried}));
+  return add_call(
+      graph, {.op = Op::while_loop, .a = std::ssize(constants), .b = is_counted ? 1 : 0, .details = details},
+      joined({constants, carried}));
 }
 
 Cond Cond::of(const Node& node, const Vars& operands) {

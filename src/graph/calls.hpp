@@ -16,7 +16,8 @@ struct Scan {
   bool is_reversed = false;
 
   static Scan of(const Node& node, const Vars& operands);
-  /// Leaves out the constants and rows that the body does not read.
+  /// Leaves out the constants and rows that the body does not read. What an elementwise body shares among
+  /// its turns moves out of it, so that the sums in its derivative come after the loop and not in each turn.
   [[nodiscard]] Vars add_to(Graph& graph) const;
   /// The types of the body's inputs.
   [[nodiscard]] std::vector<Type> body_inputs() const;
@@ -28,6 +29,8 @@ struct Scan {
 struct WhileLoop {
   Graph condition, body;
   Vars constants, carried;
+  /// The first carried value goes up by one in each turn, and the condition is that it is below the second.
+  bool is_counted = false;
 
   static WhileLoop of(const Node& node, const Vars& operands);
   [[nodiscard]] Vars add_to(Graph& graph) const;

@@ -78,7 +78,12 @@ Var converted(Var x, const Type& type) {
   return broadcast_to(x, type.shape);
 }
 
-bool is_number_outside(Var x, DType dtype) { return is_number(x) && x.weak() && !number(x).fits(dtype); }
+/// True if `x` is a host number that does not fit `dtype`, or stands for one that may not.
+bool is_number_outside(Var x, DType dtype) {
+  if (!x.weak()) return false;
+  return is_number(x) ? !number(x).fits(dtype)
+                      : is_integer(x.dtype()) && is_integer(dtype) && size_of(dtype) < 8;
+}
 
 }  // namespace
 

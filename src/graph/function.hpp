@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "graph/var.hpp"
@@ -9,6 +10,10 @@
 namespace clkit::graph {
 
 using Vars = std::vector<Var>;
+/// One for each entry of some list.
+using Flags = std::vector<bool>;
+
+inline bool any_set(const Flags& flags) { return std::find(flags.begin(), flags.end(), true) != flags.end(); }
 
 /// The node `id` of `function`, as a node of `into` whose operands are in `ids`. Inputs become `arguments`.
 Var replay_node(Graph& into, const Graph& function, NodeId id, std::span<const NodeId> ids,

@@ -102,6 +102,7 @@ enum class Op : std::uint8_t {
   cond,
   custom_kernel,
   custom_derivative,
+  sweep,   ///< A `scan` with rows that runs as one kernel, on each element alone.
   result,  ///< Result `a` of a call.
 };
 

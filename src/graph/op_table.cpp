@@ -153,6 +153,7 @@ constexpr std::array op_rows{
     bare_row(Op::cond, "cond", Kind::call),
     bare_row(Op::custom_kernel, "custom_kernel", Kind::call),
     bare_row(Op::custom_derivative, "custom_derivative", Kind::call),
+    bare_row(Op::sweep, "sweep", Kind::call),
     bare_row(Op::result, "result", Kind::call),
 };
 // clang-format on

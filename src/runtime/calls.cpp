@@ -10,10 +10,16 @@ namespace {
 
 using Storages = std::vector<StoragePtr>;
 
+/// Waits for the one value of a 0-d array.
+template <class T>
+T value_of(const Storage& array, std::string_view name) {
+  T value{};
+  array.download(name, std::as_writable_bytes(std::span{&value, 1}));
+  return value;
+}
+
 bool is_true(const Storage& condition, std::string_view name) {
-  std::byte value{};
-  condition.download(name, {&value, 1});
-  return value != std::byte{0};
+  return value_of<std::uint8_t>(condition, name) != 0;
 }
 
 Storages run_loop(const DevicePtr& device, std::string_view name, const graph::Node& loop,
@@ -27,7 +33,9 @@ Storages run_loop(const DevicePtr& device, std::string_view name, const graph::N
   Storages stacked;
   for (const graph::Type& type : std::span{details.results}.subspan(carried))
     stacked.push_back(std::make_shared<Storage>(device, name, type.bytes()));
-  for (std::int64_t turn = 0; loop.a == compiler::until_done ? is_true(*inputs.back(), name) : turn < loop.a;
+  const std::int64_t length =
+      loop.a == compiler::as_carried ? value_of<std::int64_t>(*inputs.back(), name) : loop.a;
+  for (std::int64_t turn = 0; loop.a == compiler::until_done ? is_true(*inputs.back(), name) : turn < length;
        ++turn) {
     const std::int64_t row = loop.b != 0 ? loop.a - 1 - turn : turn;
     scalars.back() = row;
@@ -71,7 +79,7 @@ Storages run_kernel(const DevicePtr& device, std::string_view name, const compil
     if (launch.zeroes_results) results.back()->view(type.bytes()).fill(device->queue, std::byte{0});
     arrays.push_back(typed(*results.back(), type));
   }
-  std::vector<KernelArg> arguments{arrays.begin(), arrays.end()};
+  std::vector<KernelArg> arguments(arrays.begin(), arrays.end());
   for (const Scalar& number : launch.numbers) arguments.push_back(number_argument(number, number.holder()));
   device->launch(kernel, {work_size(launch.global), work_size(launch.local)}, arguments);
   return results;

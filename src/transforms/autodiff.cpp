@@ -45,7 +45,7 @@ struct Linearization::State {
 
   /// The outputs with the cotangents of the varied inputs, given those of the first outputs.
   [[nodiscard]] graph::Differential backward(Graph& graph, const Vars& inputs, const Vars& cotangents) const {
-    std::vector<bool> wanted(varied, true);
+    graph::Flags wanted(varied, true);
     wanted.resize(inputs.size());
     auto [outputs, derivatives] = pull_back(graph, function.graph, inputs, wanted, cotangents);
     derivatives.resize(varied);

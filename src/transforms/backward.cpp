@@ -6,14 +6,13 @@
 #include "graph/derivatives.hpp"
 #include "graph/elementwise.hpp"
 #include "transforms/differentiate.hpp"
+#include "transforms/reach.hpp"
 
 // Reverse mode. The backward step of a loop or a branch computes its forward values again from its inputs,
 // so all that a scan keeps is what it carried into each turn.
 
 namespace clkit::graph {
 namespace {
-
-using Flags = std::vector<bool>;
 
 Vars picked(const Vars& vars, const Flags& flags) {
   Vars kept;
@@ -31,15 +30,6 @@ Vars unpicked(const Vars& kept, const Flags& flags) {
   return vars;
 }
 
-Flags flags_of(const Vars& vars, bool (*test)(Var)) {
-  Flags flags;
-  for (const Var var : vars) flags.push_back(test(var));
-  return flags;
-}
-
-bool is_present(Var var) { return static_cast<bool>(var); }
-bool is_real(Var var) { return is_floating(var.dtype()); }
-
 /// The scan's results, and then what it carried into each turn.
 Vars scan_with_history(Graph& graph, Scan scan) {
   scan.body = make_function(scan.body, scan.body_inputs(), [&](Graph& body, const Vars& inputs) {
@@ -53,18 +43,16 @@ Vars scan_with_history(Graph& graph, Scan scan) {
 /// constants.
 Vars backward_scan(Graph& graph, const Scan& scan, const Vars& results, const Flags& active,
                    const Vars& cotangents) {
-  const Flags active_constants{active.begin(), active.begin() + std::ssize(scan.constants)};
-  const Flags real_carried = flags_of(scan.carried, is_real);
-  const Flags active_rows{active.end() - std::ssize(scan.rows), active.end()};
-  Flags wanted{false};
-  for (const Flags& part : {active_constants, real_carried, active_rows})
-    wanted.insert(wanted.end(), part.begin(), part.end());
+  const auto first_carried = active.begin() + std::ssize(scan.constants);
+  const Flags active_carried{first_carried, first_carried + std::ssize(scan.carried)};
+  Flags wanted = active;
+  wanted.insert(wanted.begin(), false);
 
   Parts given{cotangents};
-  const Vars at_end = picked(filled(given.take(scan.carried.size()), scan.carried), real_carried);
+  const Vars at_end = picked(filled(given.take(scan.carried.size()), scan.carried), active_carried);
   const Vars stacked = given.rest();
-  const Flags has_stacked = flags_of(stacked, is_present);
-  const Vars summed = picked(scan.constants, active_constants);
+  const Flags has_stacked = presence(stacked);
+  const Vars summed = picked(scan.constants, active);
 
   Scan back{
       .constants = scan.constants,
@@ -76,7 +64,7 @@ Vars backward_scan(Graph& graph, const Scan& scan, const Vars& results, const Fl
     Parts parts{inputs};
     const Vars fixed = parts.take(1 + scan.constants.size());
     Vars sums = parts.take(summed.size());
-    const Vars later = unpicked(parts.take(at_end.size()), real_carried);
+    const Vars later = unpicked(parts.take(at_end.size()), active_carried);
     const Vars arguments = joined({fixed, parts.take(scan.carried.size() + scan.rows.size())});
     const Differential step =
         pull_back(body, scan.body, arguments, wanted, joined({later, unpicked(parts.rest(), has_stacked)}));
@@ -84,12 +72,12 @@ Vars backward_scan(Graph& graph, const Scan& scan, const Vars& results, const Fl
     for (std::size_t i = 0; i < sums.size(); ++i) outputs[i] = sums[i] + outputs[i];
     return outputs;
   });
-  return unpicked(back.add_to(graph), {wanted.begin() + 1, wanted.end()});
+  return unpicked(back.add_to(graph), active);
 }
 
 Vars backward_cond(Graph& graph, Cond cond, const Flags& active, const Vars& cotangents) {
   const Flags wanted{active.begin() + 1, active.end()};
-  const Flags present = flags_of(cotangents, is_present);
+  const Flags present = presence(cotangents);
   cond.arguments = joined({cond.arguments, picked(cotangents, present)});
   for (Graph* branch : {&cond.if_true, &cond.if_false}) {
     *branch = make_function(*branch, types_of(cond.arguments), [&](Graph& body, const Vars& inputs) {
@@ -118,26 +106,19 @@ Vars backward_custom(Graph& graph, const Node& node, const CustomDerivative& cus
 
 class Backward {
  public:
-  Backward(Graph& into, const Graph& function)
+  Backward(Graph& into, const Graph& function, const Flags& wanted)
       : into_(into),
         function_(function),
         ids_(function.nodes.size()),
-        active_(function.nodes.size()),
+        active_(reached_nodes(function, wanted)),
         changes_(function.nodes.size()) {}
 
-  /// Replays the function, and finds the nodes that depend on a wanted argument.
-  Vars run_forward(const Vars& arguments, const Flags& wanted) {
+  Vars run_forward(const Vars& arguments) {
     for (NodeId id = 0; id < function_.size(); ++id) {
       const Node& node = function_[id];
-      const bool has_active_operand =
-          std::ranges::any_of(node.operands, [&](NodeId operand) { return active_[operand]; });
-      const bool passes_changes = node.kind() == Kind::call || info(node.op).derivative.backward;
-      active_[id] = is_floating(node.type.dtype) &&
-                    (node.op == Op::input ? wanted[node.a] : has_active_operand && passes_changes);
       if (node.op == Op::result) {
         ids_[id] = calls_.at(node.operands[0]).results[node.a].id();
       } else if (node.kind() == Kind::call) {
-        active_[id] = has_active_operand;
         const bool keeps_history = node.op == Op::scan && active_[id];
         calls_[id] = {keeps_history ? scan_with_history(into_, Scan::of(node, operands_of(node)))
                                     : add_call(into_, node, operands_of(node)),
@@ -194,9 +175,9 @@ class Backward {
   }
 
   [[nodiscard]] Vars through_call(const Node& node, const Call& call) const {
-    if (std::ranges::none_of(call.cotangents, is_present)) return {};
+    if (!any_set(presence(call.cotangents))) return {};
     const Vars operands = operands_of(node);
-    const Flags active = entries(active_, node.operands);
+    const Flags active = CallReach{node, entries(active_, node.operands)}.operands;
     switch (node.op) {
       case Op::scan:
         return backward_scan(into_, Scan::of(node, operands), call.results, active, call.cotangents);
@@ -208,8 +189,7 @@ class Backward {
       case Op::while_loop:
         into_.fail<TypeError>(
             "reverse mode cannot pass through while_loop, or fori_loop with tensor bounds, as their length "
-            "is unknown. "
-            "Use scan or fori_loop with fixed bounds, or forward mode (jvp, jacfwd)");
+            "is unknown. Use scan or fori_loop with fixed bounds, or forward mode (jvp, jacfwd)");
       default:
         refuse_derivative(into_, node);
     }
@@ -227,8 +207,8 @@ class Backward {
 
 Differential pull_back(Graph& into, const Graph& function, const Vars& arguments, const Flags& wanted,
                        const Vars& cotangents) {
-  Backward backward{into, function};
-  Vars outputs = backward.run_forward(arguments, wanted);
+  Backward backward{into, function, wanted};
+  Vars outputs = backward.run_forward(arguments);
   return {std::move(outputs), backward.run_backward(arguments.size(), cotangents)};
 }
 

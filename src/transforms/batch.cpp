@@ -5,11 +5,10 @@
 
 #include "graph/elementwise.hpp"
 #include "graph/views.hpp"
+#include "transforms/guard.hpp"
 
 namespace clkit::graph {
 namespace {
-
-using Flags = std::vector<bool>;
 
 Flags axes_of(std::span<const Batched> batch) {
   Flags flags;
@@ -21,6 +20,47 @@ Batch batch_of(const Vars& vars, const Flags& has_axis) {
   Batch batch;
   for (const Var var : vars) batch.push_back({var, has_axis[batch.size()]});
   return batch;
+}
+
+/// The types that one member sees.
+std::vector<Type> member_types(std::vector<Type> types, const Flags& has_axis) {
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (has_axis[i]) types[i].shape.erase(0);
+  }
+  return types;
+}
+
+Vars chosen(Var condition, Vars if_true, const Vars& if_false) {
+  for (std::size_t i = 0; i < if_true.size(); ++i) if_true[i] = where(condition, if_true[i], if_false[i]);
+  return if_true;
+}
+
+/// A body in which a member that has finished keeps its values while the others go on.
+Graph guarded_body(const WhileLoop& loop, const std::vector<Type>& types) {
+  return make_function(loop.body, types, [&](Graph& graph, const Vars& inputs) {
+    const Var goes_on = call(graph, loop.condition, inputs)[0];
+    return chosen(goes_on, call_guarded(graph, loop.body, inputs, goes_on),
+                  {inputs.end() - std::ssize(loop.carried), inputs.end()});
+  });
+}
+
+/// A function of the condition and the arguments that runs both branches, for members that disagree.
+Graph both_branches(const Cond& cond, const std::vector<Type>& types) {
+  return make_function(cond.if_true, types, [&](Graph& graph, const Vars& inputs) {
+    const auto run = [&](const Graph& branch, Var is_taken) {
+      Vars arguments{inputs.begin() + 1, inputs.end()};
+      // No derivative, not even a NaN, may pass through a branch that is not taken. Numbers keep their
+      // digits.
+      for (std::size_t i = 0; i < arguments.size(); ++i) {
+        Var& argument = arguments[i];
+        if (is_floating(argument.dtype()) && !argument.weak() && !is_number(cond.arguments[i]))
+          argument = where(is_taken, argument, stop_gradient(argument));
+      }
+      return call_guarded(graph, branch, arguments, is_taken);
+    };
+    const Vars if_true = run(cond.if_true, inputs[0]);
+    return chosen(inputs[0], if_true, run(cond.if_false, ~inputs[0]));
+  });
 }
 
 /// Writes the batched form of calls and of the functions in them.
@@ -120,38 +160,28 @@ class Batcher {
       loop.body = function(original.body, types(), axes, outputs);
     } while (widen_carried(loop.carried, carried, outputs));
     // The condition of a loop that was batched before has axes already, and its body is guarded.
-    if (!differs[0] || original.condition[original.condition.outputs[0]].type.shape.rank() > 0) {
-      return batch_of(loop.add_to(into_), outputs);
-    }
-
-    // Members that have finished keep their values while the others go on.
-    loop.body = make_function(loop.body, types(), [&](Graph& graph, const Vars& inputs) {
-      return chosen(graph::call(graph, loop.condition, inputs)[0], graph::call(graph, loop.body, inputs),
-                    {inputs.end() - std::ssize(loop.carried), inputs.end()});
-    });
+    if (differs[0] && output_types(original.condition)[0].shape.rank() == 0)
+      loop.body = function(guarded_body(original, member_types(types(), axes)), types(), axes, outputs);
     return batch_of(loop.add_to(into_), outputs);
   }
 
   [[nodiscard]] Batch cond(Cond cond, const Batch& operands) const {
-    const Batch arguments{operands.begin() + 1, operands.end()};
-    Flags outputs(cond.if_true.outputs.size(), true);
-    if (!operands[0].has_axis) {
-      for (Graph* branch : {&cond.if_true, &cond.if_false})
-        *branch = function(*branch, types_of(cond.arguments), axes_of(arguments), outputs);
-      return batch_of(cond.add_to(into_), outputs);
+    const Flags axes = axes_of(operands);
+    if (axes[0]) {
+      const std::vector<Type> types = member_types(types_of(with_axes(operands, axes)), axes);
+      return replay_batched(into_, both_branches(cond, types), operands, size_);
     }
-    // Both branches run. A member's derivative must not pass through the one that it does not take.
-    const auto run = [&](const Graph& branch, Var is_taken) {
-      Batch guarded = arguments;
-      for (Batched& argument : guarded) {
-        if (!is_floating(argument.var.dtype())) continue;
-        const Var each = argument.stacked(size_);
-        argument = {chosen(is_taken, {each}, {stop_gradient(each)})[0], true};
-      }
-      return with_axes(replay_batched(into_, branch, guarded, size_), outputs);
+    Flags outputs;
+    // The second branch may give an axis to a result of the first.
+    const Cond original = cond;
+    const auto batched = [&](const Graph& branch) {
+      return function(branch, types_of(cond.arguments), {axes.begin() + 1, axes.end()}, outputs);
     };
-    const Vars if_true = run(cond.if_true, cond.condition);
-    return batch_of(chosen(cond.condition, if_true, run(cond.if_false, ~cond.condition)), outputs);
+    cond.if_true = batched(original.if_true);
+    const Flags first = outputs;
+    cond.if_false = batched(original.if_false);
+    if (outputs != first) cond.if_true = batched(original.if_true);
+    return batch_of(cond.add_to(into_), outputs);
   }
 
   [[nodiscard]] Batch custom(CustomDerivative custom) const {
@@ -177,16 +207,6 @@ class Batcher {
       return add_call(graph, node, member);
     });
     return batch_of(scan.add_to(into_), Flags(node.details->results.size(), true));
-  }
-
-  /// `first` where the conditions, which span its leading axes, hold, and `second` elsewhere.
-  static Vars chosen(Var conditions, Vars first, const Vars& second) {
-    for (std::size_t i = 0; i < first.size(); ++i) {
-      Shape aligned = conditions.shape();
-      while (aligned.rank() < first[i].rank()) aligned.push_back(1);
-      first[i] = where(reshape(conditions, aligned), first[i], second[i]);
-    }
-    return first;
   }
 
   Graph& into_;

@@ -76,6 +76,30 @@ Tensors scan_leaves(std::string_view call, const Tensors& leaves, std::size_t st
   });
 }
 
+enum class Counted : bool { no, yes };
+
+Tensors while_leaves(std::string_view call, const Tensors& leaves, Counted counted,
+                     const FlatFunction& condition, const FlatFunction& body) {
+  std::vector<Type> types = types_of(call, leaves);
+  TracedFunction step = trace_body(call, leaves, types, 0, types.size(), body);
+  const Closure closure{{trace_on(call, leaves, types, condition), std::move(step)}};
+
+  return closure.apply(leaves, [&](Graph& graph, const Vars& given, const Vars& constants) {
+    const Vars carried = conformed(graph, "state", given, types);
+    const auto function = [&](std::size_t which) {
+      return make_function(
+          graph, graph::types_of(graph::joined({constants, carried})), [&](Graph& inner, const Vars& inputs) {
+            Parts parts{inputs};
+            const Vars fixed = parts.take(constants.size());
+            const Vars outputs = closure.call(which, inner, parts.rest(), fixed);
+            return which == 0 ? Vars{as_condition(outputs[0])} : conformed(inner, "state", outputs, types);
+          });
+    };
+    return graph::WhileLoop{function(0), function(1), constants, carried, counted == Counted::yes}.add_to(
+        graph);
+  });
+}
+
 }  // namespace
 
 Tensors run_cond(const FlatArguments& arguments, const FlatFunction& if_true, const FlatFunction& if_false) {
@@ -104,62 +128,50 @@ Tensors run_cond(const FlatArguments& arguments, const FlatFunction& if_true, co
   });
 }
 
-Tensors run_while(std::string_view call, const FlatArguments& state, const FlatFunction& condition,
-                  const FlatFunction& body) {
-  const Tensors leaves = state.tensors(call);
-  std::vector<Type> types = types_of(call, leaves);
-  TracedFunction step = trace_body(call, leaves, types, 0, types.size(), body);
-  const Closure closure{{trace_on(call, leaves, types, condition), std::move(step)}};
-
-  return closure.apply(leaves, [&](Graph& graph, const Vars& given, const Vars& constants) {
-    const Vars carried = conformed(graph, "state", given, types);
-    const auto function = [&](std::size_t which) {
-      return make_function(
-          graph, graph::types_of(graph::joined({constants, carried})), [&](Graph& inner, const Vars& inputs) {
-            Parts parts{inputs};
-            const Vars fixed = parts.take(constants.size());
-            const Vars outputs = closure.call(which, inner, parts.rest(), fixed);
-            return which == 0 ? Vars{as_condition(outputs[0])} : conformed(inner, "state", outputs, types);
-          });
-    };
-    return graph::WhileLoop{function(0), function(1), constants, carried}.add_to(graph);
-  });
+Tensors run_while(const FlatArguments& state, const FlatFunction& condition, const FlatFunction& body) {
+  constexpr std::string_view call = "while_loop";
+  return while_leaves(call, state.tensors(call), Counted::no, condition, body);
 }
 
-Tensors run_counted(std::int64_t first, std::int64_t end, const FlatArguments& state,
+Tensors run_counted(const Scalar& first, const Scalar& end, const FlatArguments& state,
                     const FlatFunction& body) {
   constexpr std::string_view call = "fori_loop";
-  if (!Scalar{first}.fits(DType::int32) || !Scalar{end}.fits(DType::int32)) {
-    throw RangeError(text("{}: the bounds {} and {} do not fit int32", call, first, end));
-  }
+  if (!first.fits(DType::int32) || !end.fits(DType::int32))
+    throw RangeError(
+        text("{}: the bounds {} and {} do not fit int32", call, to_string(first), to_string(end)));
   const auto from_first = [&](Tensors inputs) {
-    if (first != 0) inputs[0] = inputs[0] + first;
+    if (first.bits() != 0) inputs[0] = inputs[0] + first;
     return body(inputs);
   };
-  return scan_leaves(call, state.tensors(call), state.leaves.size(), std::max<std::int64_t>(end - first, 0),
-                     ScanOrder::first_to_last, from_first);
+  return scan_leaves(call, state.tensors(call), state.leaves.size(),
+                     std::max<std::int64_t>(end.bits() - first.bits(), 0), ScanOrder::first_to_last,
+                     from_first);
 }
 
 Tensors run_counted(const FlatArguments& arguments, const FlatFunction& body) {
   constexpr std::string_view call = "fori_loop";
   Tensors leaves = arguments.tensors(call);
-  for (Tensor& bound : std::span{leaves}.first(2)) {
+  for (const Tensor& bound : std::span{leaves}.first(2)) {
     if (!is_integer(bound.dtype()) || bound.ndim() != 0) {
       throw TypeError(
           text("{}: a bound is {}, not a 0-d integer", call, to_string(TensorAccess::state(bound)->type)));
     }
   }
-  const Tensor end = leaves[1];
-  leaves[1] = astype(leaves[0], result_type(result_type(leaves[0].dtype(), end.dtype()), DType::int32));
-  leaves.erase(leaves.begin());
-  const auto step = [&](const Tensors& inputs) {
+  const auto is_narrow = [](const Tensor& bound) {
+    return result_type(bound.dtype(), DType::int32) == DType::int32;
+  };
+  const DType counter = is_narrow(leaves[0]) && is_narrow(leaves[1]) ? DType::int32 : DType::int64;
+  for (Tensor& bound : std::span{leaves}.first(2)) bound = astype(bound, counter);
+  const auto step = [&](Tensors inputs) {
+    const Tensor end = inputs[1];
+    inputs.erase(inputs.begin() + 1);
     Tensors next = body(inputs);
-    next.insert(next.begin(), inputs[0] + 1);
+    next.insert(next.begin(), {inputs[0] + 1, end});
     return next;
   };
-  const Tensors last = run_while(
-      call, FlatArguments{leaves}, [&](const Tensors& inputs) { return Tensors{inputs[0] < end}; }, step);
-  return {last.begin() + 1, last.end()};
+  const auto goes_on = [](const Tensors& inputs) { return Tensors{inputs[0] < inputs[1]}; };
+  const Tensors last = while_leaves(call, leaves, Counted::yes, goes_on, step);
+  return {last.begin() + 2, last.end()};
 }
 
 Tensors run_scan(const FlatArguments& arguments, std::optional<std::int64_t> length, ScanOrder order,

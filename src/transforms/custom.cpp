@@ -1,6 +1,8 @@
 #include <clkit/error.hpp>
 #include <clkit/tensor/custom.hpp>
 
+#include <algorithm>
+
 #include "graph/calls.hpp"
 #include "graph/elementwise.hpp"
 #include "graph/views.hpp"
@@ -22,11 +24,11 @@ void check_is_one_expression(const std::string& expression) {
     depth += depth < 0 ? 0 : c == '(' ? 1 : c == ')' ? -1 : 0;
   }
   const auto has = [&](std::string_view part) { return expression.find(part) != std::string::npos; };
-  // The last four are other spellings of braces and of #.
-  if (depth != 0 || expression.find_first_of(std::string_view{";{}#\\\"'\0", 8}) != std::string::npos ||
-      has("//") || has("/*") || has("<%") || has("%>") || has("%:") ||
-      has("?"
-          "?")) {
+  // From `<%` on, these are other spellings of braces, # and backslash.
+  constexpr std::array<std::string_view, 6> escapes{"//", "/*", "<%", "%>", "%:", "?\?"};
+  if (depth != 0 || expression.find_first_not_of(" \t\r\n") == std::string::npos ||
+      expression.find_first_of(std::string_view{";{}#\\\"'\0", 8}) != std::string::npos ||
+      std::ranges::any_of(escapes, has)) {
     throw BuildError(detail::text(
         "ElementwiseOp: `{}` is not one expression with balanced parentheses; KernelOp takes whole programs",
         expression));
@@ -81,7 +83,7 @@ std::vector<Tensor> KernelOp::operator()(const std::vector<Tensor>& inputs,
 std::vector<Tensor> detail::with_rule(RuleDirection direction, const FlatArguments& argument,
                                       const FlatFunction& function, const FlatFunction& rule) {
   const bool is_forward = direction == RuleDirection::forward;
-  const std::string_view call = is_forward ? "custom_jvp" : "custom_vjp";
+  const std::string_view call = call_of(direction);
   const Tensors leaves = argument.tensors(call);
   const std::vector<graph::Type> arguments = types_of(call, leaves);
   const TracedFunction traced = trace_on(call, leaves, arguments, function);
@@ -97,14 +99,15 @@ std::vector<Tensor> detail::with_rule(RuleDirection direction, const FlatArgumen
   return closure.apply(inputs, [&](Graph& graph, const Vars& given, const Vars& rule_constants) {
     graph::Parts operands{given};
     using Direction = graph::CustomDerivative::Direction;
+    Vars frozen = given;
+    for (Var& input : frozen) input = stop_gradient(input);
     // The function's captures are constants too, so that a derivative with respect to one is refused and not
     // lost.
     graph::CustomDerivative custom{{},
                                    is_forward ? Direction::forward : Direction::backward,
-                                   graph::call(graph, traced.graph, given),
+                                   graph::call(graph, traced.graph, frozen),
                                    operands.take(leaves.size()),
                                    graph::joined({rule_constants, operands.rest()})};
-    for (Var& value : custom.values) value = stop_gradient(value);
     const Vars all = graph::joined(
         {custom.values, custom.arguments, custom.constants, is_forward ? custom.arguments : custom.values});
     custom.rule = make_function(graph, graph::types_of(all), [&](Graph& inner, const Vars& vars) {

@@ -11,6 +11,12 @@ void accumulate(Var& total, Var change) {
   if (change) total = total ? total + change : change;
 }
 
+Flags presence(const Vars& changes) {
+  Flags flags;
+  for (const Var change : changes) flags.push_back(static_cast<bool>(change));
+  return flags;
+}
+
 Vars filled(Vars changes, const Vars& likes) {
   for (std::size_t i = 0; i < changes.size(); ++i) {
     if (!changes[i]) changes[i] = zeros_like(likes[i]);

@@ -16,8 +16,8 @@ struct Differential {
 Differential push_forward(Graph& into, const Graph& function, const Vars& arguments, const Vars& tangents);
 
 /// Replays `function` with the cotangent of each argument that is `wanted`, given one for each output.
-Differential pull_back(Graph& into, const Graph& function, const Vars& arguments,
-                       const std::vector<bool>& wanted, const Vars& cotangents);
+Differential pull_back(Graph& into, const Graph& function, const Vars& arguments, const Flags& wanted,
+                       const Vars& cotangents);
 
 /// A user's rule in the other direction. The rule takes `fixed` and then changes like `likes`, in which it is
 /// linear; so its transpose, applied to `changes`, is its own reverse derivative.
@@ -26,6 +26,9 @@ Vars transposed_rule(Graph& into, const Graph& rule, const Vars& fixed, const Va
 
 /// Adds `change` to `total`. Either may be empty.
 void accumulate(Var& total, Var change);
+
+/// Which of `changes` are not empty.
+Flags presence(const Vars& changes);
 
 /// `changes`, with zeros like the matching one of `likes` wherever one is empty.
 Vars filled(Vars changes, const Vars& likes);

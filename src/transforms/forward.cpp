@@ -2,8 +2,8 @@
 #include <map>
 
 #include "graph/derivatives.hpp"
-#include "graph/elementwise.hpp"
 #include "transforms/differentiate.hpp"
+#include "transforms/reach.hpp"
 
 // Forward mode. A call becomes one of the same kind in which each value that changes is followed by its
 // tangent.
@@ -11,89 +11,75 @@
 namespace clkit::graph {
 namespace {
 
-/// Values with their tangents.
-struct Duals {
-  Vars values, tangents;
-
-  /// Gives every floating-point value a tangent, as the results of a call have.
-  [[nodiscard]] Duals completed() const {
-    Duals complete = *this;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (!tangents[i] && is_floating(values[i].dtype())) complete.tangents[i] = zeros_like(values[i]);
-    }
-    return complete;
+/// The values, each followed by its tangent, or by zeros, if it is flagged.
+Vars interleaved(const Differential& duals, const Flags& changes) {
+  Vars list;
+  for (std::size_t i = 0; i < duals.outputs.size(); ++i) {
+    list.push_back(duals.outputs[i]);
+    if (changes[i]) list.push_back(duals.derivatives[i] ? duals.derivatives[i] : zeros_like(list.back()));
   }
+  return list;
+}
 
-  [[nodiscard]] Vars interleaved() const {
-    Vars list;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      list.push_back(values[i]);
-      if (tangents[i]) list.push_back(tangents[i]);
-    }
-    return list;
-  }
-};
-
-/// The inverse of `interleaved`, for a list in which the values that `has_tangent` picks have one.
-Duals separated(const Vars& list, const std::function<bool(std::size_t, Var)>& has_tangent) {
-  Duals duals;
-  for (auto next = list.begin(); next != list.end();) {
-    const Var value = *next++;
-    duals.tangents.push_back(has_tangent(duals.values.size(), value) ? *next++ : Var{});
-    duals.values.push_back(value);
+/// The inverse of `interleaved`.
+Differential separated(const Vars& list, const Flags& changes) {
+  Differential duals;
+  auto next = list.begin();
+  for (const bool has_tangent : changes) {
+    duals.outputs.push_back(*next++);
+    duals.derivatives.push_back(has_tangent ? *next++ : Var{});
   }
   return duals;
 }
 
-Duals separated_results(const Vars& list) {
-  return separated(list, [](std::size_t, Var value) { return is_floating(value.dtype()); });
-}
-
-/// `function` on interleaved inputs of these types, which have a tangent where `tangents` has one.
-Graph with_tangents(const Graph& function, const std::vector<Type>& inputs, const Vars& tangents) {
-  return make_function(function, inputs, [&](Graph& graph, const Vars& list) {
-    const Duals duals = separated(list, [&](std::size_t i, Var) { return static_cast<bool>(tangents[i]); });
-    const auto [outputs, derivatives] = push_forward(graph, function, duals.values, duals.tangents);
-    return Duals{outputs, derivatives}.completed().interleaved();
+/// `function` on interleaved inputs of these types, with interleaved outputs.
+Graph with_tangents(const Graph& function, const std::vector<Type>& types, const Flags& inputs,
+                    const Flags& outputs) {
+  return make_function(function, types, [&](Graph& graph, const Vars& list) {
+    const auto [values, tangents] = separated(list, inputs);
+    return interleaved(push_forward(graph, function, values, tangents), outputs);
   });
 }
 
-Duals forward_scan(Graph& graph, Scan scan, Parts tangents) {
-  const Duals constants{scan.constants, tangents.take(scan.constants.size())};
-  const Duals carried = Duals{scan.carried, tangents.take(scan.carried.size())}.completed();
-  const Duals rows{scan.rows, tangents.rest()};
-  scan.constants = constants.interleaved();
-  scan.carried = carried.interleaved();
-  scan.rows = rows.interleaved();
-  scan.body = with_tangents(scan.body, scan.body_inputs(),
-                            joined({Vars(1), constants.tangents, carried.tangents, rows.tangents}));
-  return separated_results(scan.add_to(graph));
+/// Interleaves the lists that make up a call's operands with their tangents.
+void add_tangents(std::initializer_list<Vars*> lists, Parts tangents, Flags::const_iterator changes) {
+  for (Vars* list : lists) {
+    const Flags own{changes, changes + std::ssize(*list)};
+    changes += std::ssize(own);
+    *list = interleaved({*list, tangents.take(own.size())}, own);
+  }
 }
 
-Duals forward_while(Graph& graph, WhileLoop loop, Parts tangents) {
-  const Duals constants{loop.constants, tangents.take(loop.constants.size())};
-  const Duals carried = Duals{loop.carried, tangents.rest()}.completed();
-  loop.constants = constants.interleaved();
-  loop.carried = carried.interleaved();
-  const std::vector<Type> inputs = types_of(joined({loop.constants, loop.carried}));
-  const Vars present = joined({constants.tangents, carried.tangents});
-  loop.condition = without_dead_nodes(with_tangents(loop.condition, inputs, present));
-  loop.body = with_tangents(loop.body, inputs, present);
-  return separated_results(loop.add_to(graph));
+Vars forward_scan(Graph& graph, Scan scan, const Vars& tangents, CallReach reach) {
+  add_tangents({&scan.constants, &scan.carried, &scan.rows}, Parts{tangents}, reach.operands.begin());
+  reach.operands.insert(reach.operands.begin(), false);
+  scan.body = with_tangents(scan.body, scan.body_inputs(), reach.operands, reach.results);
+  return scan.add_to(graph);
 }
 
-Duals forward_cond(Graph& graph, Cond cond, const Vars& operand_tangents) {
-  const Vars tangents{operand_tangents.begin() + 1, operand_tangents.end()};
-  cond.arguments = Duals{cond.arguments, tangents}.interleaved();
+Vars forward_while(Graph& graph, WhileLoop loop, const Vars& tangents, const CallReach& reach) {
+  add_tangents({&loop.constants, &loop.carried}, Parts{tangents}, reach.operands.begin());
+  const std::vector<Type> types = types_of(joined({loop.constants, loop.carried}));
+  loop.condition = make_function(loop.condition, types, [&](Graph& inner, const Vars& list) {
+    return call(inner, loop.condition, separated(list, reach.operands).outputs);
+  });
+  loop.body = with_tangents(loop.body, types, reach.operands, reach.results);
+  return loop.add_to(graph);
+}
+
+Vars forward_cond(Graph& graph, Cond cond, const Vars& tangents, const CallReach& reach) {
+  const Flags inputs{reach.operands.begin() + 1, reach.operands.end()};
+  cond.arguments = interleaved({cond.arguments, {tangents.begin() + 1, tangents.end()}}, inputs);
   for (Graph* branch : {&cond.if_true, &cond.if_false})
-    *branch = with_tangents(*branch, types_of(cond.arguments), tangents);
-  return separated_results(cond.add_to(graph));
+    *branch = with_tangents(*branch, types_of(cond.arguments), inputs, reach.results);
+  return cond.add_to(graph);
 }
 
-Duals forward_custom(Graph& graph, const Node& node, const CustomDerivative& custom, Parts operand_tangents) {
+Differential forward_custom(Graph& graph, const Node& node, const CustomDerivative& custom,
+                            Parts operand_tangents) {
   static_cast<void>(operand_tangents.take(custom.values.size()));
   const Vars tangents = filled(operand_tangents.take(custom.arguments.size()), custom.arguments);
-  if (std::ranges::any_of(operand_tangents.rest(), &Var::operator bool)) refuse_derivative(graph, node);
+  if (any_set(presence(operand_tangents.rest()))) refuse_derivative(graph, node);
 
   const Vars values = custom.add_to(graph);
   const Vars fixed = joined({values, custom.arguments, custom.constants});
@@ -102,16 +88,16 @@ Duals forward_custom(Graph& graph, const Node& node, const CustomDerivative& cus
   return {values, transposed_rule(graph, custom.rule, fixed, values, tangents)};
 }
 
-Duals forward_call(Graph& graph, const Node& node, const Vars& operands, const Vars& tangents) {
-  if (std::ranges::none_of(tangents, &Var::operator bool))
-    return {add_call(graph, node, operands), Vars(node.details->results.size())};
+Differential forward_call(Graph& graph, const Node& node, const Vars& operands, const Vars& tangents) {
+  const CallReach reach{node, presence(tangents)};
+  if (!any_set(reach.results)) return {add_call(graph, node, operands), Vars(reach.results.size())};
   switch (node.op) {
     case Op::scan:
-      return forward_scan(graph, Scan::of(node, operands), Parts{tangents});
+      return separated(forward_scan(graph, Scan::of(node, operands), tangents, reach), reach.results);
     case Op::while_loop:
-      return forward_while(graph, WhileLoop::of(node, operands), Parts{tangents});
+      return separated(forward_while(graph, WhileLoop::of(node, operands), tangents, reach), reach.results);
     case Op::cond:
-      return forward_cond(graph, Cond::of(node, operands), tangents);
+      return separated(forward_cond(graph, Cond::of(node, operands), tangents, reach), reach.results);
     case Op::custom_derivative:
       return forward_custom(graph, node, CustomDerivative::of(node, operands), Parts{tangents});
     default:
@@ -124,14 +110,14 @@ Duals forward_call(Graph& graph, const Node& node, const Vars& operands, const V
 Differential push_forward(Graph& into, const Graph& function, const Vars& arguments, const Vars& tangents) {
   std::vector<NodeId> ids(function.nodes.size());
   Vars changes(function.nodes.size());
-  std::map<NodeId, Duals> calls;
+  std::map<NodeId, Differential> calls;
   for (NodeId id = 0; id < function.size(); ++id) {
     const Node& node = function[id];
     const Vars operands = vars_of(into, entries(ids, node.operands));
     if (node.op == Op::result) {
-      const Duals& results = calls.at(node.operands[0]);
-      ids[id] = results.values[node.a].id();
-      if (is_floating(node.type.dtype)) changes[id] = results.tangents[node.a];
+      const Differential& results = calls.at(node.operands[0]);
+      ids[id] = results.outputs[node.a].id();
+      if (is_floating(node.type.dtype)) changes[id] = results.derivatives[node.a];
       continue;
     }
     if (node.kind() == Kind::call) {

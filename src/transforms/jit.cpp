@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ostream>
 
+#include "graph/calls.hpp"
 #include "runtime/run.hpp"
 #include "transforms/arguments.hpp"
 
@@ -120,6 +121,19 @@ Tensors replay(Capture& capture, const FlatArguments& arguments) {
   return results;
 }
 
+Explanation::Launch kernel_launch(const compiler::Call& call) {
+  const graph::Details& details = *call.node.details;
+  const graph::KernelLaunch range = graph::KernelLaunch::of(details);
+  const auto count = [](const Shape& sizes) {
+    return sizes.rank() == 0 ? 0 : static_cast<std::size_t>(sizes.count());
+  };
+  Explanation::Launch launch{details.text, count(range.global), count(range.local)};
+  for (const auto* arrays : {&call.operand_types, &details.results}) {
+    for (const graph::Type& array : *arrays) launch.bytes_moved += array.bytes();
+  }
+  return launch;
+}
+
 void describe(const runtime::Executable& executable, Explanation& explanation) {
   const compiler::Plan& plan = executable.plan;
   if (executable.program) explanation.source += executable.program->source;
@@ -133,7 +147,7 @@ void describe(const runtime::Executable& executable, Explanation& explanation) {
     const runtime::Callee& callee = executable.callees[number];
     for (const auto& function : callee.functions) describe(*function, explanation);
     if (!callee.program) return;
-    explanation.launches.push_back({plan.calls[number].node.details->text});
+    explanation.launches.push_back(kernel_launch(plan.calls[number]));
     explanation.source += callee.program->source;
   };
   plan.for_each_step(launch, call);

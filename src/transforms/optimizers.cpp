@@ -37,11 +37,15 @@ std::vector<Tensor> update_each(std::string_view call, std::vector<Tensor> leave
       graph.fail<ShapeError>("the rate factor is {}, not 0-d", vars.back().describe());
 
     for (std::size_t i = 0; i < count; ++i) {
-      if (!is_floating(parameters[i].dtype()) || gradients[i].shape() != parameters[i].shape()) {
-        graph.fail<TypeError>(
-            "parameter {} is {} and its gradient {}; both must be floating point and of one shape", i,
-            parameters[i].describe(), gradients[i].describe());
-      }
+      if (!is_floating(parameters[i].dtype()))
+        graph.fail<TypeError>("parameter {} is {}, not floating point", i, parameters[i].describe());
+      const auto check_shape = [&](std::string_view what, Var x) {
+        if (x.shape() != parameters[i].shape())
+          graph.fail<ShapeError>("parameter {} is {}, and its {} {}", i, parameters[i].describe(), what,
+                                 x.describe());
+      };
+      check_shape("gradient", gradients[i]);
+      for (std::size_t m = 0; m < moment_count; ++m) check_shape("state", moments[m * count + i]);
       const DType wide = widened(parameters[i]).dtype();
       ParameterStep step{cast(parameters[i], wide),
                          cast(gradients[i], wide),
@@ -79,6 +83,8 @@ std::vector<Tensor> Sgd::update(std::vector<Tensor> leaves, const std::optional<
 }
 
 std::vector<Tensor> Adam::update(std::vector<Tensor> leaves, const std::optional<Tensor>& rate_factor) const {
+  if (!(beta1 >= 0 && beta1 < 1 && beta2 >= 0 && beta2 < 1))
+    throw RangeError(detail::text("Adam::step: the decays {} and {} must lie in [0, 1)", beta1, beta2));
   return update_each("Adam::step", std::move(leaves), 2, rate, rate_factor, [&](ParameterStep& step) {
     const auto number = [&](double value) { return scalar(step.rate.graph(), value); };
     // Updates a running average, and takes out its bias towards the initial zeros. 1 - beta^count would

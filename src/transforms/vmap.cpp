@@ -17,7 +17,6 @@ std::vector<MappedAxis> leaf_axes(const FlatArguments& arguments, std::span<cons
   std::vector<MappedAxis> axes;
   for (std::size_t i = 0; i < arguments.ends.size(); ++i)
     axes.resize(arguments.ends[i], in_axes[in_axes.size() == 1 ? 0 : i]);
-  for (const auto& number : arguments.numbers) axes[number.first] = unmapped;
   return axes;
 }
 
@@ -31,8 +30,9 @@ Tensors map_over(const FlatArguments& arguments, std::span<const MappedAxis> in_
   std::vector<graph::Type> types = types_of(call, leaves);
   std::optional<std::int64_t> size;
   for (std::size_t i = 0; i < types.size(); ++i) {
-    if (!axes[i]) continue;
     Shape& shape = types[i].shape;
+    if (types[i].weak && shape.rank() == 0) axes[i] = unmapped;  // a number, perhaps by way of jit
+    if (!axes[i]) continue;
     if (*axes[i] < -shape.rank() || *axes[i] >= shape.rank()) {
       throw ShapeError(text("vmap: leaf {} is {}, which has no axis {}; mark its argument as unmapped", i,
                             to_string(types[i]), *axes[i]));

@@ -57,6 +57,22 @@ TEST_CASE_FIXTURE(OnNewDevice,
   CHECK(device.stats().bytes_in_use == 0);
 }
 
+TEST_CASE_FIXTURE(OnNewDevice, "threads that call one jit function capture each signature once") {
+  int captures = 0;
+  const auto f = jit([&](const Tensor& x, const Tensor& shift) {
+    ++captures;
+    return x * x + shift;
+  });
+  on_threads([&](int thread) {
+    for (int round = 0; round < 20; ++round) {
+      const std::size_t count = 2 + (thread + round) % 2;
+      CHECK(f(tensor(Ints(count, thread), device), round).to_vector<int>() ==
+            Ints(count, thread * thread + round));
+    }
+  });
+  CHECK(captures == 2);
+}
+
 TEST_CASE_FIXTURE(OnNewDevice, "a pending tensor outlives the thread that made it") {
   Tensor y;
   std::thread{[&] { y = square(tensor<float>({2, 3}, device)) + 1; }}.join();

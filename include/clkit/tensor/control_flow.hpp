@@ -14,12 +14,15 @@ enum class ScanOrder : bool { first_to_last, last_to_first };
 
 namespace detail {
 
+template <class T>
+concept Bound = std::integral<T> || std::same_as<T, Tensor>;
+
 std::vector<Tensor> run_cond(const FlatArguments& arguments, const FlatFunction& if_true,
                              const FlatFunction& if_false);
-std::vector<Tensor> run_while(std::string_view call, const FlatArguments& state,
-                              const FlatFunction& condition, const FlatFunction& body);
+std::vector<Tensor> run_while(const FlatArguments& state, const FlatFunction& condition,
+                              const FlatFunction& body);
 /// `body` takes the turn and the state.
-std::vector<Tensor> run_counted(std::int64_t first, std::int64_t end, const FlatArguments& state,
+std::vector<Tensor> run_counted(const Scalar& first, const Scalar& end, const FlatArguments& state,
                                 const FlatFunction& body);
 /// The arguments are the first turn, the end and the state.
 std::vector<Tensor> run_counted(const FlatArguments& arguments, const FlatFunction& body);
@@ -90,23 +93,20 @@ template <class Condition, class Body, Argument State>
   const auto step = [&](const std::vector<Tensor>& leaves) {
     return detail::next_state("while_loop", initial, detail::call_with(body, leaves, initial));
   };
-  return detail::final_state(initial,
-                             detail::run_while("while_loop", detail::FlatArguments{initial}, test, step));
+  return detail::final_state(initial, detail::run_while(detail::FlatArguments{initial}, test, step));
 }
 
 /// `for (i = first; i < end; ++i) state = body(i, state);`, with `i` a 0-d int32 tensor, and returns the
 /// state. An elementwise body runs inside one kernel; any other is queued turn by turn without a wait. The
-/// bounds are integers, or 0-d tensors, which make it a while_loop().
-template <Argument First, Argument End, class Body, Argument State>
-[[nodiscard]] detail::Seen<State> fori_loop(const First& first, const End& end, const Body& body,
-                                            const State& initial) {
+/// bounds are integers or 0-d tensors. Tensors cost one wait to read them, and rule out reverse mode.
+template <detail::Bound First, detail::Bound End, class Body, Argument State>
+[[nodiscard]] detail::Seen<State> fori_loop(First first, End end, const Body& body, const State& initial) {
   const auto step = [&](const std::vector<Tensor>& leaves) {
     return detail::next_state("fori_loop", initial, detail::call_with(body, leaves, Tensor{}, initial));
   };
   if constexpr (std::integral<First> && std::integral<End>) {
-    return detail::final_state(
-        initial, detail::run_counted(static_cast<std::int64_t>(first), static_cast<std::int64_t>(end),
-                                     detail::FlatArguments{initial}, step));
+    return detail::final_state(initial,
+                               detail::run_counted(first, end, detail::FlatArguments{initial}, step));
   } else {
     return detail::final_state(initial,
                                detail::run_counted(detail::FlatArguments{first, end, initial}, step));
@@ -114,7 +114,7 @@ template <Argument First, Argument End, class Body, Argument State>
 }
 
 /// For each row of `rows` along their first axis, `{state, result} = body(state, row)`.
-/// Returns `{the last state, the results stacked}`. Turns are queued without a wait.
+/// Returns `{the last state, the results stacked}`. It runs like a fori_loop().
 template <class Body, Argument State, Tree Rows>
 [[nodiscard]] auto scan(const Body& body, const State& initial, const Rows& rows,
                         ScanOrder order = ScanOrder::first_to_last) {

@@ -77,6 +77,10 @@ namespace detail {
 
 enum class RuleDirection : bool { forward, backward };
 
+constexpr std::string_view call_of(RuleDirection direction) {
+  return direction == RuleDirection::forward ? "custom_jvp" : "custom_vjp";
+}
+
 /// `rule` takes the leaves of the argument, the value and the change.
 std::vector<Tensor> with_rule(RuleDirection direction, const FlatArguments& argument,
                               const FlatFunction& function, const FlatFunction& rule);
@@ -89,10 +93,15 @@ auto custom_derivative(F function, Rule rule) {
       std::span<const Tensor> unread{leaves};
       const auto argument = seen(primal, unread);
       const auto value = shape.give(unread);
+      const auto checked = [](const auto& like, const auto& changes) {
+        Flat flat = flatten(changes);
+        check_same_structure(call_of(Direction), flatten(like), flat);
+        return std::move(flat.leaves);
+      };
       if constexpr (Direction == RuleDirection::forward) {
-        return tree_leaves(rule(argument, value, seen(primal, unread)));
+        return checked(value, rule(argument, value, seen(primal, unread)));
       } else {
-        return tree_leaves(rule(argument, value, shape.give(unread)));
+        return checked(argument, rule(argument, value, shape.give(unread)));
       }
     };
     const std::vector<Tensor> leaves =

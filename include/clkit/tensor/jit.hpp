@@ -14,7 +14,7 @@ struct Explanation {
     std::string kernel;
     /// The size of its range.
     std::size_t work_items = 0;
-    /// The size of its work-groups.
+    /// The size of its work-groups, or 0 if the driver chooses.
     std::size_t group_size = 0;
     /// The sizes of the arrays that it reads and writes, added up.
     std::size_t bytes_moved = 0;

@@ -3,6 +3,8 @@
 #include <clkit/tensor/axes.hpp>
 #include <clkit/tensor/operand.hpp>
 
+#include <tuple>
+
 /// \file
 /// Sorting. Every sort is stable, counts both zeros as equal, and puts NaNs last in either order.
 
@@ -26,6 +28,9 @@ struct TopK {
   Tensor values;
   /// Their int64 positions.
   Tensor indices;
+
+  /// Makes it a tree.
+  auto members() { return std::tie(values, indices); }
 };
 
 /// The first `k` elements of a descending sort along `axis`. A long axis is read once, and not sorted.

@@ -113,11 +113,8 @@ class Emitter {
   Ref define_index(int lanes, int depth, const std::string& expression);
   [[nodiscard]] std::string key(char kind, int id, VariableSet variables, const Copies& copies) const;
 
-  // repeat.cpp: the user's loops. A list of Refs has one entry for each vector that goes through them.
-  using Refs = std::vector<Ref>;
+  // repeat.cpp: the user's loops.
   Ref repeated(const Value& result, const Copies& copies);
-  std::vector<Refs> emit_repeat(const graph::Node& loop, std::vector<Refs> operands, int lanes);
-  std::vector<Refs> emit_step(const graph::Graph& step, const std::vector<Refs>& inputs, int lanes);
 
   // memory.cpp: loads and stores.
   Ref load(const Value& value, const Copies& copies);

@@ -100,7 +100,11 @@ class Fuser {
     const auto stage = static_cast<DraftId>(drafts_.size());
     drafts_.emplace_back(target_, Extents{});  // an empty draft holds its place in the order
     unfused_[stage] = id;
-    for (const NodeId operand : graph_[id].operands) read_from_memory(under_reshape(graph_, operand), stage);
+    for (const NodeId operand : graph_[id].operands) {
+      const NodeId array = under_reshape(graph_, operand);
+      const bool is_number = graph_[array].op == Op::constant || graph_[array].op == Op::scalar;
+      if (graph_[id].op != Op::sweep || !is_number) read_from_memory(array, stage);
+    }
     return stage;
   }
 

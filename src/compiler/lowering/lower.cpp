@@ -106,9 +106,12 @@ class Lowering {
 
  private:
   void check(const Node& node, Var indices) {
-    if (indices.count() == 0) return;
-    flags.push_back(stray_index(indices, node.a));
-    checks.push_back({0, indices.dtype(), node.a, node.details->text});
+    if (indices.count() > 0) add_check(node, stray_index(indices, node.a));
+  }
+
+  void add_check(const Node& node, Var stray) {
+    flags.push_back(stray);
+    checks.push_back({0, stray.dtype(), node.a, node.details->text});
   }
 
   Vars call(const Node& node, const Vars& operands, const std::vector<std::int64_t>& used) {
@@ -158,9 +161,21 @@ class Lowering {
       });
       return scan;
     };
-    if (std::optional<Vars> results = inside_one_kernel(as_scan(std::identity{}))) return *results;
+    if (std::optional<Vars> results = in_kernel(as_scan(std::identity{}))) return *results;
+    if (loop.is_counted && goes_on.rank() == 0) return turn_by_turn(counted_scan(loop));
     return turn_by_turn(
         as_scan([](Var each) { return reduce(each.count() == 0 ? Op::sum : Op::max, each, all_axes); }));
+  }
+
+  /// A loop whose last carried value is its length, so that the host need read only that.
+  Scan counted_scan(const graph::WhileLoop& loop) {
+    Scan scan{.constants = loop.constants, .carried = loop.carried, .length = as_carried};
+    scan.carried.push_back(cast(loop.carried[1], DType::int64) - cast(loop.carried[0], DType::int64));
+    scan.body = make_function(into_, scan.body_inputs(), [&](Graph& graph, const Vars& inputs) {
+      return graph::joined(
+          {graph::call(graph, loop.body, std::span{inputs}.subspan(1)), {&inputs.back(), 1}});
+    });
+    return scan;
   }
 
   Vars scan(Scan scan, const std::vector<std::int64_t>& used) {
@@ -174,24 +189,59 @@ class Lowering {
     }
     if (scan.length == 0) return results;
     scan.body.outputs = graph::entries(scan.body.outputs, kept);
-    const std::optional<Vars> fused = inside_one_kernel(scan);
+    scan.body = graph::without_dead_nodes(scan.body);
+    const std::optional<Vars> fused = in_kernel(scan);
     const Vars computed = fused ? *fused : turn_by_turn(scan);
     for (std::size_t i = 0; i < kept.size(); ++i) results[kept[i]] = computed[i];
     return results;
   }
 
-  std::optional<Vars> inside_one_kernel(Scan scan) {
+  std::optional<Vars> in_kernel(Scan scan) {
     bool has_checks = false;
     scan.body = make_function(into_, scan.body_inputs(), [&](Graph& graph, const Vars& inputs) {
+      // A loop inside this one takes no operand for a number that is written into the source.
+      Vars arguments = inputs;
+      for (std::size_t i = 0; i < scan.constants.size(); ++i) {
+        if (scan.constants[i].node().op == Op::constant) arguments[1 + i] = {graph, scan.constants[i].node()};
+      }
       Lowering inner{graph};
-      Vars outputs = inner.run(scan.body, &inputs);
+      Vars outputs = inner.run(scan.body, &arguments);
       has_checks = !inner.checks.empty();
       return outputs;
     });
-    return has_checks ? std::nullopt : as_repeat(into_, scan);
+    return has_checks ? std::nullopt : inside_one_kernel(into_, scan);
   }
 
+  /// The loop carries the verdicts of its index checks along, since the host would have to wait for them.
   Vars turn_by_turn(const Scan& scan) {
+    std::vector<NodeId> checked;
+    Scan checking = scan;
+    for (NodeId id = 0; id < scan.body.size(); ++id) {
+      if (scan.body[id].op != Op::checked) continue;
+      const graph::Type& indices = scan.body[scan.body[id].operands[1]].type;
+      if (indices.shape.count() == 0) continue;
+      checking.carried.insert(checking.carried.begin() + std::ssize(checked),
+                              constant(into_, graph::identity(Op::max, indices.dtype), {indices.dtype}));
+      checked.push_back(id);
+    }
+    checking.body = make_function(into_, checking.body_inputs(), [&](Graph& graph, const Vars& inputs) {
+      graph::Parts parts{inputs};
+      const Vars fixed = parts.take(1 + scan.constants.size());
+      Vars strays = parts.take(checked.size());
+      const std::vector<NodeId> ids = replay(graph, scan.body, graph::joined({fixed, parts.rest()}));
+      for (std::size_t i = 0; i < checked.size(); ++i) {
+        const Node check = graph[ids[checked[i]]];
+        strays[i] = maximum(strays[i], stray_index({graph, check.operands[1]}, check.a));
+        graph.nodes[ids[checked[i]]] = {Op::reshape, check.type, {check.operands[0]}};
+      }
+      return graph::joined({strays, vars_of(graph, graph::entries(ids, scan.body.outputs))});
+    });
+    const Vars results = host_loop(checking);
+    for (std::size_t i = 0; i < checked.size(); ++i) add_check(scan.body[checked[i]], results[i]);
+    return {results.begin() + std::ssize(checked), results.end()};
+  }
+
+  Vars host_loop(const Scan& scan) {
     const auto turn_slot = std::ssize(into_.scalars);
     const std::vector<graph::Type> types = scan.body_inputs();
     Vars constants;

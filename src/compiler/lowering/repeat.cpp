@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/tuning.hpp"
+#include "graph/invariants.hpp"
 #include "graph/views.hpp"
 
 namespace clkit::compiler {
@@ -12,6 +13,7 @@ using graph::Graph;
 using graph::Node;
 using graph::NodeId;
 using graph::Op;
+using graph::Scan;
 using graph::Var;
 using graph::Vars;
 
@@ -22,12 +24,19 @@ bool broadcasts_to(const Shape& shape, const Shape& whole) {
   return shape.rank() <= whole.rank();
 }
 
-/// True if each element of a node lies over its operands' when all are broadcast to one shape.
-bool keeps_places(const Graph& body, const Node& node) {
-  if (node.op != Op::reshape)
-    return node.op == Op::input || node.op == Op::broadcast || node.kind() == graph::Kind::elementwise;
-  const Shape& before = body[node.operands[0]].type.shape;
-  return broadcasts_to(before, node.type.shape) || broadcasts_to(node.type.shape, before);
+/// A shape that all nodes of an elementwise body broadcast to, such that each element lies over its
+/// operands'.
+std::optional<Shape> common_shape(const Graph& body) {
+  const auto size = [](const Node& node) {
+    return std::pair{node.type.shape.count(), node.type.shape.rank()};
+  };
+  const Shape whole = std::ranges::max_element(body.nodes, {}, size)->type.shape;
+  const auto fits = [&](const Node& node) {
+    const Shape& shape = node.type.shape;
+    const Shape& before = node.op == Op::reshape ? body[node.operands[0]].type.shape : shape;
+    return broadcasts_to(shape, whole) && (broadcasts_to(before, shape) || broadcasts_to(shape, before));
+  };
+  return whole.count() > 0 && std::ranges::all_of(body.nodes, fits) ? std::optional{whole} : std::nullopt;
 }
 
 /// The inverse of broadcasting.
@@ -37,75 +46,68 @@ Var first_copy(Var x, const Shape& shape) {
   return reshape(x, shape);
 }
 
-}  // namespace
+Node loop_node(Op op, const Scan& scan, const Shape& whole, std::vector<graph::Type> results = {}) {
+  const graph::Details details{.numbers = {std::ssize(scan.constants), std::ssize(scan.carried)},
+                               .graphs = {scan.body},
+                               .results = std::move(results)};
+  return {.op = op,
+          .type = {DType::boolean, whole},
+          .a = scan.length,
+          .b = scan.is_reversed ? 1 : 0,
+          .details = details};
+}
 
-std::optional<Vars> as_repeat(Graph& into, const graph::Scan& scan) {
-  const Graph& body = scan.body;
-  if (!scan.rows.empty() || scan.carried.empty() || body.outputs.size() != scan.carried.size())
-    return std::nullopt;
-  const Shape whole =
-      std::ranges::max(scan.carried, {}, [](Var x) { return std::pair{x.count(), x.rank()}; }).shape();
-  const auto first_carried = 1 + std::ssize(scan.constants);
-  if (!std::ranges::all_of(scan.carried,
-                           [&](Var x) { return x.count() > 0 && broadcasts_to(x.shape(), whole); }))
-    return std::nullopt;
-
-  // What does not vary is computed ahead of the loop, by any ops.
-  const Vars arguments = graph::joined({Vars(1), scan.constants});
-  std::vector<bool> varies(body.nodes.size());
-  std::vector<NodeId> outside(body.nodes.size());
-  for (NodeId id = 0; id < body.size(); ++id) {
-    const Node& node = body[id];
-    varies[id] = node.op == Op::input
-                     ? node.a == 0 || node.a >= first_carried
-                     : std::ranges::any_of(node.operands, [&](NodeId operand) { return varies[operand]; });
-    if (varies[id] && !(keeps_places(body, node) && broadcasts_to(node.type.shape, whole)))
-      return std::nullopt;
-    if (!varies[id]) outside[id] = replay_node(into, body, id, outside, arguments).id();
-  }
-
-  Graph step;
-  Vars operands;
-  std::vector<NodeId> inside(body.nodes.size(), -1);
-  const auto bring_in = [&](NodeId id) {
-    if (inside[id] >= 0) return;
-    const Var value{into, outside[id]};
-    const bool is_constant = value.node().op == Op::constant;
-    if (!is_constant) operands.push_back(broadcast_to(value, whole));
-    inside[id] = step.add(
-        is_constant ? value.node() : Node{.op = Op::input, .type = value.type(), .a = std::ssize(operands)});
-  };
-  for (NodeId id = 0; id < body.size(); ++id) {
-    if (!varies[id]) continue;
-    std::ranges::for_each(body[id].operands, bring_in);
-    Node node = body[id].renumbered(inside);
-    if (node.op == Op::input && node.a > 0)
-      node.a = first_carried - node.a - 1;  // negative until their place is known
-    inside[id] = node.kind() == graph::Kind::view ? node.operands[0] : step.add(std::move(node));
-  }
-  std::ranges::for_each(body.outputs, bring_in);
-  step.outputs = graph::entries(inside, body.outputs);
-  for (Node& node : step.nodes) {
-    if (node.op == Op::input && node.a < 0) node.a = std::ssize(operands) - node.a;
-  }
-  for (const Var carried : scan.carried) operands.push_back(broadcast_to(carried, whole));
-  if (std::ssize(operands) > tuning::max_streams / 2 || step.size() > tuning::max_values) return std::nullopt;
-
-  Node loop{.op = Op::repeat,
-            .type = {DType::boolean, whole},
-            .a = scan.length,
-            .b = scan.is_reversed ? 1 : 0,
-            .details = graph::Details{.graphs = {step}}};
-  for (const Var operand : operands) loop.operands.push_back(operand.id());
+std::optional<Vars> as_repeat(Graph& into, const Scan& scan, const Shape& whole) {
+  if (scan.constants.size() + scan.carried.size() > tuning::max_streams / 2) return std::nullopt;
+  Node loop = loop_node(Op::repeat, scan, whole);
+  for (const Var operand : graph::joined({scan.constants, scan.carried}))
+    loop.operands.push_back(broadcast_to(operand, whole).id());
   const NodeId id = into.add(std::move(loop));
   Vars results;
   for (const Var carried : scan.carried) {
-    const Var each{into, Node{.op = Op::repeated,
-                              .type = {carried.dtype(), whole},
-                              .operands = {id},
-                              .a = std::ssize(results)}};
-    results.push_back(first_copy(each, carried.shape()));
+    results.emplace_back(into, Node{.op = Op::repeated,
+                                    .type = {carried.dtype(), whole},
+                                    .operands = {id},
+                                    .a = std::ssize(results)});
   }
+  return results;
+}
+
+/// `x` as one element if it plainly repeats one, or else with an element for each of `whole`.
+Var one_or_each(Var x, const Shape& whole) {
+  const Var source = behind_broadcasts(x);
+  return source.count() == 1 ? source : broadcast_to(x, whole);
+}
+
+std::optional<Vars> as_sweep(Graph& into, const Scan& scan, const Shape& whole) {
+  std::vector<graph::Type> results = scan.result_types();
+  const auto has_plain_rows = [&](const graph::Type& type) {
+    return type.shape.count() == scan.length || type.shape.count() == scan.length * whole.count();
+  };
+  Vars operands = graph::joined({scan.constants, scan.carried});
+  if (scan.length < 0 || operands.size() + scan.rows.size() + results.size() > tuning::max_sweep_arrays ||
+      !std::ranges::all_of(types_of(scan.rows), has_plain_rows) ||
+      !std::ranges::all_of(std::span{results}.subspan(scan.carried.size()), has_plain_rows)) {
+    return std::nullopt;
+  }
+  for (Var& operand : operands) operand = one_or_each(operand, whole);
+  for (graph::Type& carried : std::span{results}.first(scan.carried.size())) carried.shape = whole;
+  return add_call(into, loop_node(Op::sweep, scan, whole, results), graph::joined({operands, scan.rows}));
+}
+
+}  // namespace
+
+std::optional<Vars> inside_one_kernel(Graph& into, const Scan& original) {
+  if (original.body.outputs.empty() || !is_elementwise(original)) return std::nullopt;
+  const Scan scan = with_invariants_outside(into, original);
+  const std::optional<Shape> whole = common_shape(scan.body);
+  if (!whole || scan.body.size() > tuning::max_loop_values) return std::nullopt;
+
+  const bool has_rows = !scan.rows.empty() || scan.body.outputs.size() > scan.carried.size();
+  std::optional<Vars> results = has_rows ? std::nullopt : as_repeat(into, scan, *whole);
+  if (!results) results = as_sweep(into, scan, *whole);
+  for (std::size_t i = 0; results && i < scan.carried.size(); ++i)
+    (*results)[i] = first_copy((*results)[i], scan.carried[i].shape());
   return results;
 }
 
