@@ -38,3 +38,21 @@ clkit_add_sample(out_of_memory LIBRARIES clkit::clkit
 clkit_add_sample(ops LIBRARIES clkit::clkit
   PRINTS "column: .1, 5, 9." "corners: .. 0,  3.,.* 8, 11" "large: .9, 10, 11." "picked: .11, 0." "edited: .4, -1, -1, 7."
     "dice: int32.5., same key, same dice: true")
+
+clkit_add_sample(capture LIBRARIES clkit::clkit
+  PRINTS ".5, 7..+.23, 43..+.32, 34, 36..+plans: 2" ".5, 7. .32, 34." "prediction: .9, 9."
+    "1 kernel moves 800000 bytes" "read it outside" "jit: the tensor float32.2. was closed")
+clkit_add_sample(transforms LIBRARIES clkit::clkit
+  PRINTS "value and gradient: 4 .4, 4." "second example: .0, 2." "roots: . *2, +3, 100." "means: .4, 2, 3., last: 3")
+clkit_add_sample(custom_op LIBRARIES clkit::clkit PRINTS "slopes: .0.5, +2." "total: 34, gradient: . ?9, 24.")
+clkit_add_sample(option_greeks LIBRARIES clkit::clkit PRINTS "price +8\\.0[0-9]+ +8\\.0214" "all within 0.5%")
+if(PNG_FOUND)
+  clkit_add_sample(heat LIBRARIES clkit::clkit PNG::PNG PRINTS "share of heat kept: 1\n" "saved heat.png")
+endif()
+
+find_package(ZLIB)
+find_path(CLKIT_FASHION_MNIST train-images-idx3-ubyte.gz PATHS /usr/share/datasets/fashion-mnist)
+if(ZLIB_FOUND AND CLKIT_FASHION_MNIST)
+  clkit_add_sample(fashion_mnist LIBRARIES clkit::clkit ZLIB::ZLIB ARGUMENTS "${CLKIT_FASHION_MNIST}"
+    PRINTS "epoch 4/4 +loss [0-9.]+ +test accuracy (8[7-9]|9[0-9])" "memory stayed flat" "the same predictions")
+endif()

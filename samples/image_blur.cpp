@@ -1,10 +1,10 @@
 // Blurs a checkerboard with an image and a sampler, and saves it: image_blur [FILE.png]
 
-#include <png.h>
-
 #include <clkit/cl.hpp>
 
 #include <iostream>
+
+#include "save_png.hpp"
 
 using namespace clkit;
 
@@ -40,11 +40,7 @@ int main(int argc, char** argv) try {
   std::cout << '\n';
 
   const char* const file = argc > 1 ? argv[1] : "blurred.png";
-  png_image png{.version = PNG_IMAGE_VERSION, .width = side, .height = side, .format = PNG_FORMAT_RGBA};
-  const auto row_pitch = static_cast<png_int_32>(pixels.row_pitch());
-  if (png_image_write_to_file(&png, file, 0, pixels.row(0).data(), row_pitch, nullptr) == 0) {
-    throw Error{std::string{file} + ": " + png.message};
-  }
+  save_png(file, pixels.row(0).data(), side, side, pixels.row_pitch());
   std::cout << "saved " << file << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
