@@ -94,8 +94,9 @@ class SweepEmitter {
     if (node.op == Op::scalar) return signature_.scalar(node.a, dtype);
     const int lanes = is_shared(id, turn) ? 1 : lanes_;
     const std::string from = address(id, Signature::Access::read, turn, vector);
-    return arithmetic_.decode(lanes == 1 ? text("*({})", from) : text("vload{}(0, {})", lanes, from), dtype,
-                              lanes, turn ? turn->depth : 0);
+    const std::string bits = lanes == 1 ? text("*({})", from)
+                                        : text("LOAD_UNALIGNED({}, {}, {})", memory_type(dtype), lanes, from);
+    return arithmetic_.decode(bits, dtype, lanes, turn ? turn->depth : 0);
   }
 
   /// Stores those of the results, from number `first` on, that are used.
@@ -110,7 +111,8 @@ class SweepEmitter {
       } else {
         const std::string bits = arithmetic_.encode(arithmetic_.splat(value, lanes_));
         writer_.line(lanes_ == 1 ? text("*({}) = {};", to, bits)
-                                 : text("vstore{}({}, 0, {});", lanes_, bits, to));
+                                 : text("STORE_UNALIGNED({}, {}, {}, {});", memory_type(value.dtype), lanes_,
+                                        bits, to));
       }
     }
   }
