@@ -127,6 +127,7 @@ CLProgram build_program(std::string_view call, const CLContext& handle, std::str
   finish_work_at_exit();
   state->unsaved = std::move(slot);
   if (compiles_at_launch(*context)) {
+    state->saves_when_idle = source.code.find("reqd_work_group_size") != std::string::npos;
     context->unsaved_programs.add(state);
   } else {
     state->save();
@@ -144,6 +145,7 @@ void ProgramState::save() noexcept {
   const std::optional<CacheSlot> slot = std::exchange(unsaved, std::nullopt);
   // PoCL takes 256 MiB to hand out a binary.
   if (!slot || !host_has_room(320)) return;
+  if (saves_when_idle) context->settle_queues();
   CachedProgram cached{{}, signatures, log};
   if (program.getInfo(CL_PROGRAM_BINARIES, &cached.binaries) != CL_SUCCESS) return;
   if (std::ranges::none_of(cached.binaries, [](const auto& binary) { return binary.empty(); }))

@@ -25,6 +25,8 @@ class ProgramState {
   Signatures signatures;
   std::string log;
   std::optional<CacheSlot> unsaved;
+  /// PoCL 3.1 aborts if it is asked for a binary while one of its kernels with a required group size runs.
+  bool saves_when_idle = false;
 };
 
 /// The handle of a kernel of `program`.

@@ -150,6 +150,23 @@ TEST_CASE_FIXTURE(WithCache, "a damaged entry never reaches the driver, and is r
   CHECK(driver_counts().faults_fired == 1);
 }
 
+TEST_CASE_FIXTURE(WithCache, "a program that is dropped while its kernels run is saved, and they finish") {
+  constexpr std::string_view source = R"(
+    kernel __attribute__((reqd_work_group_size(1, 1, 1))) void count(global volatile int* total, int turns) {
+      for (int i = 0; i < turns; ++i) ++*total;
+    })";
+  // On a CPU the launches must outlast the saving.
+  const int turns = queue.device().type() == DeviceType::cpu ? 5'000'000 : 10;
+  const auto total = upload(Ints(1));
+  {
+    const CLKernel kernel = context.create_program(source).kernel("count");
+    kernel(queue, {{1}, {1}}, total, 0).wait();
+    for (int i = 0; i < 100; ++i) kernel.launch(queue, {{1}, {1}}, total, turns);
+  }
+  CHECK(total.read(queue)[0] == 100 * turns);
+  CHECK(entries().size() == 1);
+}
+
 TEST_CASE_FIXTURE(WithCache, "a cache folder that cannot be written costs nothing but the build") {
   // Permissions do not stop root, but a file in the folder's place does.
   folder.write("cache", "");
