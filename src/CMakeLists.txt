@@ -25,6 +25,7 @@ clkit_add_library(clkit clkit
   compiler/algorithms/scatter.cpp
   compiler/algorithms/sort.cpp
   compiler/algorithms/template.cpp
+  compiler/buffers.cpp
   compiler/compile.cpp
   compiler/emit/arithmetic.cpp
   compiler/emit/loop_writer.cpp

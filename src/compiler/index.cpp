@@ -29,8 +29,10 @@ Index operator+(const Index& a, const Index& b) {
     const auto place = std::ranges::lower_bound(sum.terms, term.atom, {}, &Index::Term::atom);
     if (place == sum.terms.end() || place->atom != term.atom) {
       sum.terms.insert(place, term);
-    } else if ((place->factor += term.factor) == 0) {
+    } else if (place->factor == -term.factor) {
       sum.terms.erase(place);
+    } else {
+      place->factor += term.factor;
     }
   }
   return sum;

@@ -82,6 +82,7 @@ void Kernel::analyse() { Analysis{*this}.run(); }
 void Kernel::merge_loops() {
   analyse();
   std::vector<Index*> indices;
+  indices.reserve(live.size() + stores.size());
   for (const ValueId id : live) indices.push_back(&values[id].index);
   for (Store& store : stores) indices.push_back(&store.index);
   for (AtomId atom = max_variables; atom < space.atom_count(); ++atom) {

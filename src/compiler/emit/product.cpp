@@ -46,7 +46,7 @@ void Emitter::emit_product(const Pass& pass, const std::vector<Result>& results)
       const Tiling& tiling = schedule_[side];
       const int place = offset(side, copies);
       const std::string address = text("{}[{}] + {} * {} + {}", tiles[which], half, thread_of(side).text,
-                                       tiling.piece(), k * row_length(tiling) + place / 4 * 4);
+                                       tiling.piece(), k * row_length(tiling) + place - place % 4);
       const Ref vector =
           writer_.define(DType::float32, 4, writer_.depth(), text("*(local float4*)({})", address));
       return tiling.lanes > 1 ? vector.text : lane_of(vector, place % 4).text;

@@ -27,6 +27,24 @@ void refine(Cuts& cuts, const Cuts& other) {
   if (nests && std::ssize(both) <= Shape::max_rank + 1) cuts = std::move(both);
 }
 
+/// A node's operands, each once.
+graph::Operands distinct_operands(const graph::Node& node) {
+  graph::Operands distinct;
+  for (const graph::NodeId operand : node.operands) {
+    if (std::ranges::count(distinct, operand) == 0) distinct.push_back(operand);
+  }
+  return distinct;
+}
+
+std::vector<int> count_users(const graph::Graph& graph) {
+  std::vector<int> users(graph.nodes.size());
+  for (const graph::NodeId output : graph.outputs) ++users[output];
+  for (const graph::Node& node : graph.nodes) {
+    for (const graph::NodeId operand : distinct_operands(node)) ++users[operand];
+  }
+  return users;
+}
+
 }  // namespace
 
 std::vector<Facts> gather_facts(const graph::Graph& graph) {
@@ -34,14 +52,7 @@ std::vector<Facts> gather_facts(const graph::Graph& graph) {
   using graph::NodeId;
   using graph::Op;
 
-  std::vector<int> users(graph.nodes.size());
-  for (const NodeId output : graph.outputs) ++users[output];
-  for (const graph::Node& node : graph.nodes) {
-    for (const NodeId* operand = node.operands.begin(); operand != node.operands.end(); ++operand) {
-      if (std::find(node.operands.begin(), operand, *operand) == operand) ++users[*operand];
-    }
-  }
-
+  const std::vector<int> users = count_users(graph);
   std::vector<Facts> all(graph.nodes.size());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const graph::Node& node = graph[id];
@@ -53,20 +64,20 @@ std::vector<Facts> gather_facts(const graph::Graph& graph) {
       facts.footprint = node.type.shape.count();
       continue;
     }
-    for (const NodeId* operand = node.operands.begin(); operand != node.operands.end(); ++operand) {
-      const Facts& before = all[*operand];
-      if (node.op == Op::broadcast) facts.footprint = graph[*operand].type.shape.count();
-      if (node.op == Op::broadcast || std::find(node.operands.begin(), operand, *operand) != operand)
-        continue;
-
+    if (node.op == Op::broadcast) {
+      facts.footprint = graph[node.operands[0]].type.shape.count();
+      continue;
+    }
+    for (const NodeId operand : distinct_operands(node)) {
+      const Facts& before = all[operand];
       if (node.op == Op::reshape || node.kind() == Kind::elementwise) refine(facts.cuts, before.cuts);
       facts.footprint = std::max(facts.footprint, before.footprint);
       facts.reduction = std::max(facts.reduction, before.reduction);
-      if (users[*operand] == 1) {
+      if (users[operand] == 1) {
         facts.instructions += before.instructions;
         facts.loads += before.loads;
         facts.long_reduction = std::max(facts.long_reduction, before.long_reduction);
-      } else if (!is_pairwise(graph[*operand], before)) {
+      } else if (!is_pairwise(graph[operand], before)) {
         facts.loads += 1;
       }
     }

@@ -39,7 +39,8 @@ class Estimate {
     double total = 0;
     for (const Work& item : work) {
       if (within != 0 && (item.variables & within) == 0) continue;
-      const bool is_strided = item.index && stride_of(kernel_, *item.index, lanes) == Stride::other;
+      const bool is_strided =
+          item.index != nullptr && stride_of(kernel_, *item.index, lanes) == Stride::other;
       const std::int64_t stride = is_strided ? item.index->factor_of(lanes) : 0;
       // A short stride is undone by shuffles, and any other by a load for each lane.
       total += turns(item) * item.weight *

@@ -35,9 +35,11 @@ class GpuScheduler {
     } else {
       share_along_passes();
     }
-    const std::vector<AtomId>& rows = kernel_.nests[Kernel::rows].variables;
-    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-      if (schedule_[*row].threads == 1) give_threads(*row, group_size_);
+    // The rest of the group goes to the other row loops, innermost first.
+    std::vector<AtomId> rows = kernel_.nests[Kernel::rows].variables;
+    std::ranges::reverse(rows);
+    for (const AtomId row : rows) {
+      if (schedule_[row].threads == 1) give_threads(row, group_size_);
     }
     const std::int64_t row_groups = tile_count(schedule_, kernel_, Kernel::rows);
     cover_nest(schedule_, kernel_, Kernel::rows, row_groups);

@@ -68,6 +68,7 @@ std::optional<Schedule> product_schedule(const Kernel& kernel, const Target& tar
   const NestId nest = kernel.passes[0].nest;
   const AtomId depth = kernel.nests[nest].variables[0];
   constexpr int small_side = threads_per_side * vector_length;
+  constexpr int large_side = 2 * small_side;
   if (std::min(kernel.extent(down), kernel.extent(across)) < small_side || kernel.extent(depth) < 16)
     return std::nullopt;
 
@@ -83,11 +84,11 @@ std::optional<Schedule> product_schedule(const Kernel& kernel, const Target& tar
   for (const AtomId side : {down, across}) {
     const bool has_tiles = tile_count(schedule, kernel, Kernel::rows) >=
                            tuning::gpu::product_groups_per_unit * target.compute_units;
-    if (has_tiles && kernel.extent(side) >= 2 * small_side) schedule[side].copies *= 2;
+    if (has_tiles && kernel.extent(side) >= large_side) schedule[side].copies *= 2;
   }
   // Each factor has two tiles of floats in local memory.
   const bool is_largest = schedule[down].tile() > small_side && schedule[across].tile() > small_side;
-  const int depth_tile = is_largest && target.local_bytes < 2 * 2 * 16 * (2 * small_side + 4) * 4 ? 8 : 16;
+  const int depth_tile = is_largest && target.local_bytes < 2 * 2 * 16 * (large_side + 4) * 4 ? 8 : 16;
   schedule[depth] = {.copies = depth_tile, .moves_whole_tile = true};
   schedule.group_size = product_group_size;
 
