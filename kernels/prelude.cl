@@ -1,5 +1,10 @@
 // The start of every generated program.
 
+// Some drivers print warnings on stderr, even with -w.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Weverything"
+#endif
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

@@ -30,6 +30,8 @@ PlanCache::PlanCache(CLContext context, const CLDevice& device)
   };
   if (std::ranges::all_of(context_.devices(), rounds_correctly))
     build_flags_ += " -cl-fp32-correctly-rounded-divide-sqrt";
+  // Its optimiser makes vectors of single bits, which its interpreter then widens to 255.
+  if (device.platform_name() == "Oclgrind") build_flags_ += " -cl-opt-disable";
 }
 
 std::shared_ptr<const Executable> PlanCache::find_or_compile(const graph::Graph& graph) {
