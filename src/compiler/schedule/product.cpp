@@ -94,8 +94,13 @@ std::optional<Schedule> product_schedule(const Kernel& kernel, const Target& tar
 
   const std::int64_t groups = tile_count(schedule, kernel, Kernel::rows);
   cover_nest(schedule, kernel, Kernel::rows, groups);
-  const std::int64_t blocks = std::min(tuning::gpu::product_groups_per_unit * target.compute_units / groups,
-                                       kernel.extent(depth) / tuning::gpu::least_product_depth);
+  // Partial results must stay under half the size of the factors.
+  std::int64_t factor_elements = 0;
+  for (const StagedFactor& factor : *factors)
+    factor_elements += kernel.space.count(kernel.values[factor.value].variables);
+  const std::int64_t blocks = std::min({tuning::gpu::product_groups_per_unit * target.compute_units / groups,
+                                        kernel.extent(depth) / tuning::gpu::least_product_depth,
+                                        factor_elements / 2 / kernel.count(Kernel::rows)});
   cover_nest(schedule, kernel, nest, splitting == Splitting::allowed ? blocks : 1);
   for (StagedFactor& factor : *factors)
     share_staging(factor, kernel, static_cast<int>(schedule[factor.side].tile()), depth_tile);
