@@ -230,8 +230,9 @@ void check_steps(std::size_t count, const std::function<void()>& now_and_then) {
 TEST_CASE("a loop that never waits is held back, so that the driver's queue cannot grow without bound") {
   const Tensor y = stored(2, 1);
   Tensor x = y;
+  for (int i = 1; i < 5; ++i) x = x + y;  // committing a new block may wait too
   const FaultScope counting;
-  for (int i = 1; i < 20'000; ++i) x = x + y;
+  for (int i = 5; i < 20'000; ++i) x = x + y;
   CHECK(driver_counts().waits == 2);
   CHECK(floats(x) == Floats(2, 20'000));
 }

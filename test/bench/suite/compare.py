@@ -31,17 +31,23 @@ def run_suite(program, pattern):
 def add_python_peers(rows, names, on_gpu):
     """Adds their counters to the rows, and returns the names of those that cannot run."""
     loaded = {name: peers.load(name, on_gpu) for name in names}
+    skipped = [name for name, peer in loaded.items() if not peer]
     for name, row in rows.items():
         workload = name.removeprefix("app/")
         able = {label: peer for label, peer in loaded.items() if peer and workload in peer.workloads}
         arrays = peers.inputs_of(workload, on_gpu) if able else []
         expected = np.array([value for key, value in sorted(row.items()) if key.startswith("sample ")])
         for label, peer in able.items():
-            print(f"{name}: {label}", file=sys.stderr)
-            row[f"{label} ms"], row[f"{label} first ms"], result = peer.measure(workload, arrays, CALLS_PER_WAIT.get(name, 1))
+            try:
+                time, first, result = peer.measure(workload, arrays, CALLS_PER_WAIT.get(name, 1))
+            except Exception as error:  # one peer's failure must not cost the whole run
+                skipped.append(f"{label} on {name} ({type(error).__name__})")
+                continue
+            print(f"{name}: {label} takes {time:.3g} ms, and {first:.0f} ms at first", file=sys.stderr)
+            row[f"{label} ms"] = time
             samples = result.reshape(-1)[(result.size - 1) * np.arange(expected.size) // (expected.size - 1)]
             row[f"{label} error"] = float(np.abs(samples - expected).max() / max(np.abs(expected).max(), 1e-30))
-    return [name for name, peer in loaded.items() if not peer]
+    return skipped
 
 
 def peer_times(row):
@@ -82,7 +88,7 @@ def main():
     print(f"{context['device']}: the driver copies at {copy_rate:.0f} GB/s\n")
     print_table(rows, copy_rate)
     if skipped:
-        print(f"Skipped, as not installed or not on this device: {', '.join(skipped)}")
+        print(f"Skipped, as not installed, not on this device, or failed: {', '.join(skipped)}")
 
 
 if __name__ == "__main__":
