@@ -42,17 +42,17 @@ constexpr std::array<std::string_view, 10> probed_scalars{"char", "uchar", "shor
                                                           "uint", "long",  "ulong", "float",  "double"};
 
 // A required work-group size carries constants out of the compiler without a launch: here the type's size,
-// and 2 plus its place among the scalars. NVIDIA's compiler matches pointers to them, and not values.
+// and 2 plus its place among the scalars. NVIDIA's _Generic does not see through a typedef.
 std::string probe_source(std::string_view type_name, std::size_t number) {
   std::string choices;
   for (std::size_t i = 0; i < probed_scalars.size(); ++i) {
-    const std::string choice = text("{0}*: {1}, const {0}*: {1},\n", probed_scalars[i], i + 2);
+    const std::string choice =
+        text("__builtin_types_compatible_p({}, {}) ? {} :\n", type_name, probed_scalars[i], i + 2);
     choices += probed_scalars[i] == "double" ? text("#ifdef cl_khr_fp64\n{}#endif\n", choice) : choice;
   }
   return text(
-      "\n\n__kernel __attribute__((reqd_work_group_size(sizeof({0}), _Generic(({0}*)0,\n{1}default: 1), "
-      "1)))\n"
-      "void clkit_probe_{2}(int unused) {{}}\n",
+      "\n\n__kernel __attribute__((reqd_work_group_size(sizeof({}),\n{}1, 1)))\n"
+      "void clkit_probe_{}(int unused) {{}}\n",
       type_name, choices, number);
 }
 
