@@ -49,7 +49,8 @@ Ref Emitter::load(const Value& value, const Copies& copies) {
     const Ref all = index(value.index, copies, all_lanes);
     bits = vector_of(type, lanes, [&](int lane) { return text("{}[{}]", array, lane_of(all, lane).text); });
   }
-  if (stride == Stride::clamped || stride == Stride::wrapped) {
+  // A GPU loads a shifted vector lane by lane anyway, and a branch would keep its loads from overlapping.
+  if (stride == Stride::clamped || (stride == Stride::wrapped && target_.style == Target::Style::cpu)) {
     // No step is longer than one, so only a vector that meets no edge can span all its lanes.
     const std::string span = text("{} - {}", index(value.index, copies, lanes - 1).text, first.text);
     if (stride == Stride::clamped)

@@ -60,7 +60,9 @@ void Draft::try_rows(VariableSet rows) {
   const VariableSet others = kernel.variables_of(Kernel::rows) & ~rows;
   const bool is_settled = passes_ > 0 || kernel.variables_of(columns) != 0;
   if (is_settled || (rows & ~kernel.variables_of(Kernel::rows)) != 0) return;
-  if (!keeps_device_busy(rows, kernel.space.count(others))) return;
+  if (!keeps_device_busy(rows, kernel.space.count(others),
+                         contains(rows, innermost_) ? kernel.space.count(rows) : 1))
+    return;
   kernel.nests[Kernel::rows].variables = members(rows);
   kernel.nests[columns].variables = members(others);
 }
@@ -80,7 +82,7 @@ bool Draft::can_add_pass(ScopeId user, const Reduction& reduction) const {
     longest = std::max(longest, kernel.count(nest));
     can_split = can_split && nest == find_pass_nest(extents);
   }
-  return can_split || keeps_device_busy(kernel.variables_of(Kernel::rows), longest);
+  return can_split || keeps_device_busy(kernel.variables_of(Kernel::rows), longest, reduction.neighbours);
 }
 
 Draft::Loops Draft::add_pass(ScopeId user, const Reduction& reduction) {
@@ -98,10 +100,9 @@ Draft::Loops Draft::add_unrolled(ScopeId user, std::span<const std::int64_t> ext
   return add_scope({user, nest, is_compute_bound(user)});
 }
 
-bool Draft::keeps_device_busy(VariableSet rows, std::int64_t length) const {
+bool Draft::keeps_device_busy(VariableSet rows, std::int64_t length, std::int64_t neighbours) const {
   const tuning::Costs costs = tuning::costs(*target_);
-  const bool is_across = rows != kernel.space.spanning_variables(position) && contains(rows, innermost_);
-  const std::int64_t strip = is_across ? std::min(costs.row_strip, kernel.space.count(rows)) : 1;
+  const std::int64_t strip = std::min(costs.row_strip, neighbours);
   return kernel.space.count(rows) / strip >= 2 * std::int64_t{target_->compute_units} ||
          strip * length <= costs.lone_work;
 }

@@ -65,7 +65,8 @@ class Draft {
   };
 
   /// True if rows of this length are many enough, or short enough, for each to stay on one compute unit.
-  [[nodiscard]] bool keeps_device_busy(VariableSet rows, std::int64_t length) const;
+  /// Rows that are `neighbours` in memory go there together.
+  [[nodiscard]] bool keeps_device_busy(VariableSet rows, std::int64_t length, std::int64_t neighbours) const;
   [[nodiscard]] bool is_in_pass(ScopeId scope) const;
   [[nodiscard]] std::optional<NestId> find_pass_nest(std::span<const std::int64_t> extents) const;
   NestId add_nest(std::span<const std::int64_t> extents);

@@ -107,8 +107,8 @@ Reduction describe_reduction(const graph::Graph& graph, std::span<const Facts> f
   const std::int64_t stride = graph::stride(shape, node.axis);
   const bool is_compute_bound = is_pairwise(graph[operand], facts[operand]);
   const bool is_large = shape.count() >= std::max(tuning::large_product, 32 * facts[operand].footprint);
-  return {loop_extents(facts[operand], stride, stride * shape[node.axis]), is_compute_bound,
-          node.op == graph::Op::sum && is_large};
+  return {loop_extents(facts[operand], stride, stride * shape[node.axis]), is_compute_bound ? 1 : stride,
+          is_compute_bound, node.op == graph::Op::sum && is_large};
 }
 
 bool is_pairwise(const graph::Node& node, const Facts& facts) {

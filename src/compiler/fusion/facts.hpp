@@ -33,6 +33,8 @@ std::vector<std::int64_t> loop_extents(const Facts& facts, std::int64_t least, s
 struct Reduction {
   /// Its loops, outermost first.
   std::vector<std::int64_t> extents;
+  /// Results whose elements lie side by side in its operand: 1 if it runs along the innermost axis.
+  std::int64_t neighbours;
   /// Bound by arithmetic and not by memory.
   bool is_compute_bound;
   /// A matrix product that is worth tiling in local memory.
