@@ -1,6 +1,15 @@
 #include "graph/function.hpp"
 
+#include "graph/elementwise.hpp"
+
 namespace clkit::graph {
+
+Var add_replayed(Graph& into, Node node) {
+  const bool widens_formula = node.op == Op::cast && size_of(node.type.dtype) == 8 &&
+                              into[node.operands[0]].type.weak &&
+                              into[node.operands[0]].kind() == Kind::elementwise;
+  return widens_formula ? cast({into, node.operands[0]}, node.type.dtype) : Var{into, std::move(node)};
+}
 
 Var replay_node(Graph& into, const Graph& function, NodeId id, std::span<const NodeId> ids,
                 std::span<const Var> arguments) {
@@ -10,7 +19,7 @@ Var replay_node(Graph& into, const Graph& function, NodeId id, std::span<const N
     into.scalars.push_back(function.scalars[node.a]);
     node.a = std::ssize(into.scalars) - 1;
   }
-  return {into, std::move(node)};
+  return add_replayed(into, std::move(node));
 }
 
 std::vector<NodeId> replay(Graph& into, const Graph& function, std::span<const Var> arguments) {

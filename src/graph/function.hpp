@@ -15,6 +15,10 @@ using Flags = std::vector<bool>;
 
 inline bool any_set(const Flags& flags) { return std::find(flags.begin(), flags.end(), true) != flags.end(); }
 
+/// Adds a node of a function whose inputs have been replaced. If one is now a formula of host numbers, a cast
+/// to 64 bits works it out again, as it would have without the function in between.
+Var add_replayed(Graph& into, Node node);
+
 /// The node `id` of `function`, as a node of `into` whose operands are in `ids`. Inputs become `arguments`.
 Var replay_node(Graph& into, const Graph& function, NodeId id, std::span<const NodeId> ids,
                 std::span<const Var> arguments);

@@ -160,16 +160,43 @@ TEST_CASE("tensor bounds cost one read, and a while_loop over the whole state on
   CHECK(result.to_vector<int>() == Ints{0, 80, 160});
 }
 
-TEST_CASE("a number as the state takes the dtype that the body gives it, and keeps its digits") {
-  const auto f = [](X x, X rate) {
-    const auto [last, all] = scan([&](X total) { return Pair{total + x * rate, total}; }, 0.1, 2);
-    return std::array{last, all,
-                      fori_loop(0, 2, [&](X, X t) { return roll(t, 1) * rate * (1.0 / 3); }, stack({x, x}))};
-  };
-  const auto [last, all, thirds] = jit(f)(tensor(1.0), 0.7);
+TEST_CASE("a number as the state takes the dtype that the body gives it") {
+  const Tensor x = tensor(0.7);
+  const auto [last, all] = scan([&](X total) { return Pair{total + x, total}; }, 0.1, 2);
   CHECK(last.item<double>() == 0.1 + 0.7 + 0.7);
   CHECK(doubles(all) == Doubles{0.1, 0.1 + 0.7});
-  CHECK(error_of(thirds, Doubles(2, 0.49 / 9)) < 1e-16);
+}
+
+TEST_CASE("numbers and formulas of them keep their digits in a loop, a branch and a transform") {
+  const auto f = [](X x, X rate) {
+    const Tensor rest = 1 - rate;
+    const auto scaled = [&](X t) { return t * rest * rate * (1.0 / 3); };
+    return std::array{fori_loop(
+                          0, 1, [&](X, X t) { return scaled(t); }, x),
+                      fori_loop(
+                          0, 1, [&](X, X t) { return scaled(roll(t, 1)); }, x),
+                      cond(x[0], scaled, scaled, x), vmap([&](X t) { return cond(t, scaled, scaled, t); })(x),
+                      vmap(grad(scaled))(x)};
+  };
+  for (const Tensor& result : jit(f)(tensor<double>({1, 1}), 0.7))
+    CHECK(error_of(result, Doubles(2, 0.07)) < 1e-16);
+}
+
+TEST_CASE("a scan inside a kernel takes narrow dtypes, inner loops and rows that it does not read" *
+          doctest::test_suite("small")) {
+  const auto step = [](const Pair& state, const Pair& row) {
+    const Tensor halved =
+        while_loop([](X t) { return t > 2; }, [](X t) { return t / 2; }, state.first + row.first);
+    return std::pair{Pair{halved, state.second != (halved > 1.5)}, state.second};
+  };
+  const auto run = [&](X rows) {
+    return scan(step, Pair{zeros({}, DType::float16), zeros({}, DType::boolean)}, Pair{rows, rows});
+  };
+  const Tensor rows = astype(tensor<float>({1, 2, 7, 3, 1, 0}, {2, 3}), DType::float16).eval();
+  const auto [last, flags] = vmap(run, 1)(rows);
+  CHECK(floats(last.first) == Floats{2, 1.5, 1.75});
+  CHECK(last.second.to_vector<int>() == Ints{1, 1, 0});
+  CHECK(flags.to_vector<int>() == Ints{0, 0, 0, 1, 0, 1});
 }
 
 TEST_CASE("the gradient of an elementwise loop takes a few launches, however long it is" *

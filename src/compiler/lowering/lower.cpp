@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "compiler/algorithms/algorithms.hpp"
 #include "compiler/lowering/repeat.hpp"
@@ -51,8 +52,24 @@ Var row_at(Var rows, Var turn) {
   return reshape(row, shape);
 }
 
-/// A function for a plan of its own. Host numbers among `arguments` move into it, and the others stay in
-/// `operands`.
+/// A copy of `x` in `function`, if it is a host number or a weak formula of them.
+std::optional<Var> copy_of_numbers(Var x, Graph& function) {
+  std::map<NodeId, NodeId> copies{{x.id(), 0}};
+  for (auto entry = copies.rbegin(); entry != copies.rend(); ++entry) {
+    const Var step{x.graph(), entry->first};
+    if (!is_number(step) && !(step.weak() && step.node().kind() == Kind::elementwise)) return std::nullopt;
+    for (const NodeId operand : step.node().operands) copies.emplace(operand, 0);
+  }
+  for (auto& [id, copy] : copies) {
+    Node node = x.graph()[id];
+    for (const NodeId operand : std::exchange(node.operands, {})) node.operands.push_back(copies[operand]);
+    copy = function.add(std::move(node));
+  }
+  return Var{function, copies[x.id()]};
+}
+
+/// A function for a plan of its own. Host numbers among `arguments` move into it, where they keep all their
+/// digits, and the others stay in `operands`.
 Graph with_numbers_inside(const Graph& parent, const Vars& arguments, Vars& operands,
                           const std::function<Vars(Graph&, const Vars&)>& body) {
   return make_function(parent, {}, [&](Graph& function, const Vars&) {
@@ -60,11 +77,13 @@ Graph with_numbers_inside(const Graph& parent, const Vars& arguments, Vars& oper
     operands.clear();
     Vars inside;
     for (const Var argument : arguments) {
-      inside.emplace_back(function,
-                          is_number(argument)
-                              ? argument.node()
-                              : Node{.op = Op::input, .type = argument.type(), .a = std::ssize(operands)});
-      if (!is_number(argument)) operands.push_back(argument);
+      if (const std::optional<Var> number = copy_of_numbers(argument, function)) {
+        inside.push_back(*number);
+      } else {
+        inside.emplace_back(function,
+                            Node{.op = Op::input, .type = argument.type(), .a = std::ssize(operands)});
+        operands.push_back(argument);
+      }
     }
     return body(function, inside);
   });
@@ -98,7 +117,7 @@ class Lowering {
       } else {
         ids[id] = node.op == Op::input && arguments
                       ? (*arguments)[node.a].id()
-                      : into_.add(with_lean_operands(into_, node.renumbered(ids)));
+                      : add_replayed(into_, with_lean_operands(into_, node.renumbered(ids))).id();
       }
     }
     return vars_of(into_, graph::entries(ids, live.outputs));
