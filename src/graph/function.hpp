@@ -13,7 +13,7 @@ using Vars = std::vector<Var>;
 /// One for each entry of some list.
 using Flags = std::vector<bool>;
 
-inline bool any_set(const Flags& flags) { return std::find(flags.begin(), flags.end(), true) != flags.end(); }
+inline bool any_set(const Flags& flags) { return std::ranges::find(flags, true) != flags.end(); }
 
 /// Adds a node of a function whose inputs have been replaced. If one is now a formula of host numbers, a cast
 /// to 64 bits works it out again, as it would have without the function in between.

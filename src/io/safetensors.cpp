@@ -34,8 +34,10 @@ void save_safetensors(const std::filesystem::path& path, const std::map<std::str
   for (const auto& [name, tensor] : tensors)
     header.tensors.emplace_back(name, TensorAccess::open(tensor, call)->type);
   // Wide elements go first, so that every array is aligned for a reader that maps the file.
-  std::ranges::stable_sort(header.tensors, std::greater{},
-                           [](const auto& entry) { return size_of(entry.second.dtype); });
+  std::ranges::sort(header.tensors, [](const auto& a, const auto& b) {
+    return std::pair{size_of(b.second.dtype), std::string_view{a.first}} <
+           std::pair{size_of(a.second.dtype), std::string_view{b.first}};
+  });
   const std::string start = safetensors_header_bytes(io::place_of(call, path), header);
 
   std::vector<runtime::StoragePtr> arrays;

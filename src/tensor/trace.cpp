@@ -85,7 +85,7 @@ void Trace::use_device(runtime::DevicePtr device) {
 }
 
 bool Trace::is_within(std::uint64_t trace) const {
-  return number_ == trace || (outer_ && outer_->is_within(trace));
+  return number_ == trace || (outer_ != nullptr && outer_->is_within(trace));
 }
 
 TracedFunction trace(std::string_view call, runtime::DevicePtr device, std::span<const graph::Type> arguments,

@@ -100,6 +100,48 @@ Tensors while_leaves(std::string_view call, const Tensors& leaves, Counted count
   });
 }
 
+Tensors with_fixed_bounds(const Scalar& first, const Scalar& end, const FlatArguments& state,
+                          const FlatFunction& body) {
+  constexpr std::string_view call = "fori_loop";
+  if (!first.fits(DType::int32) || !end.fits(DType::int32))
+    throw RangeError(
+        text("{}: the bounds {} and {} do not fit int32", call, to_string(first), to_string(end)));
+  const auto from_first = [&](Tensors inputs) {
+    if (first.bits() != 0) inputs[0] = inputs[0] + first;
+    return body(inputs);
+  };
+  return scan_leaves(call, state.tensors(call), state.leaves.size(),
+                     std::max<std::int64_t>(end.bits() - first.bits(), 0), ScanOrder::first_to_last,
+                     from_first);
+}
+
+/// The arguments are the first turn, the end and the state.
+Tensors with_tensor_bounds(const FlatArguments& arguments, const FlatFunction& body) {
+  constexpr std::string_view call = "fori_loop";
+  Tensors leaves = arguments.tensors(call);
+  for (const Tensor& bound : std::span{leaves}.first(2)) {
+    if (!is_integer(bound.dtype()) || bound.ndim() != 0) {
+      throw TypeError(
+          text("{}: a bound is {}, not a 0-d integer", call, to_string(TensorAccess::state(bound)->type)));
+    }
+  }
+  const auto is_narrow = [](const Tensor& bound) {
+    return result_type(bound.dtype(), DType::int32) == DType::int32;
+  };
+  const DType counter = is_narrow(leaves[0]) && is_narrow(leaves[1]) ? DType::int32 : DType::int64;
+  for (Tensor& bound : std::span{leaves}.first(2)) bound = astype(bound, counter);
+  const auto step = [&](Tensors inputs) {
+    const Tensor end = inputs[1];
+    inputs.erase(inputs.begin() + 1);
+    Tensors next = body(inputs);
+    next.insert(next.begin(), {inputs[0] + 1, end});
+    return next;
+  };
+  const auto goes_on = [](const Tensors& inputs) { return Tensors{inputs[0] < inputs[1]}; };
+  const Tensors last = while_leaves(call, leaves, Counted::yes, goes_on, step);
+  return {last.begin() + 2, last.end()};
+}
+
 }  // namespace
 
 Tensors run_cond(const FlatArguments& arguments, const FlatFunction& if_true, const FlatFunction& if_false) {
@@ -133,45 +175,23 @@ Tensors run_while(const FlatArguments& state, const FlatFunction& condition, con
   return while_leaves(call, state.tensors(call), Counted::no, condition, body);
 }
 
-Tensors run_counted(const Scalar& first, const Scalar& end, const FlatArguments& state,
+Tensors run_counted(const Operand& first, const Operand& end, const FlatArguments& state,
                     const FlatFunction& body) {
-  constexpr std::string_view call = "fori_loop";
-  if (!first.fits(DType::int32) || !end.fits(DType::int32))
-    throw RangeError(
-        text("{}: the bounds {} and {} do not fit int32", call, to_string(first), to_string(end)));
-  const auto from_first = [&](Tensors inputs) {
-    if (first.bits() != 0) inputs[0] = inputs[0] + first;
-    return body(inputs);
+  const auto is_fixed = [](const Operand& bound) {
+    return TensorAccess::tensor(bound) == nullptr && is_integer(TensorAccess::number(bound).holder());
   };
-  return scan_leaves(call, state.tensors(call), state.leaves.size(),
-                     std::max<std::int64_t>(end.bits() - first.bits(), 0), ScanOrder::first_to_last,
-                     from_first);
-}
+  if (is_fixed(first) && is_fixed(end))
+    return with_fixed_bounds(TensorAccess::number(first), TensorAccess::number(end), state, body);
 
-Tensors run_counted(const FlatArguments& arguments, const FlatFunction& body) {
-  constexpr std::string_view call = "fori_loop";
-  Tensors leaves = arguments.tensors(call);
-  for (const Tensor& bound : std::span{leaves}.first(2)) {
-    if (!is_integer(bound.dtype()) || bound.ndim() != 0) {
-      throw TypeError(
-          text("{}: a bound is {}, not a 0-d integer", call, to_string(TensorAccess::state(bound)->type)));
-    }
+  FlatArguments all;
+  for (const Operand* bound : {&first, &end}) {
+    const Tensor* tensor = TensorAccess::tensor(*bound);
+    if (!tensor) all.numbers.emplace_back(all.leaves.size(), TensorAccess::number(*bound));
+    all.leaves.push_back(tensor ? *tensor : Tensor{});
   }
-  const auto is_narrow = [](const Tensor& bound) {
-    return result_type(bound.dtype(), DType::int32) == DType::int32;
-  };
-  const DType counter = is_narrow(leaves[0]) && is_narrow(leaves[1]) ? DType::int32 : DType::int64;
-  for (Tensor& bound : std::span{leaves}.first(2)) bound = astype(bound, counter);
-  const auto step = [&](Tensors inputs) {
-    const Tensor end = inputs[1];
-    inputs.erase(inputs.begin() + 1);
-    Tensors next = body(inputs);
-    next.insert(next.begin(), {inputs[0] + 1, end});
-    return next;
-  };
-  const auto goes_on = [](const Tensors& inputs) { return Tensors{inputs[0] < inputs[1]}; };
-  const Tensors last = while_leaves(call, leaves, Counted::yes, goes_on, step);
-  return {last.begin() + 2, last.end()};
+  for (const auto& [place, number] : state.numbers) all.numbers.emplace_back(2 + place, number);
+  all.leaves.insert(all.leaves.end(), state.leaves.begin(), state.leaves.end());
+  return with_tensor_bounds(all, body);
 }
 
 Tensors run_scan(const FlatArguments& arguments, std::optional<std::int64_t> length, ScanOrder order,

@@ -83,7 +83,8 @@ std::vector<Tensor> Sgd::update(std::vector<Tensor> leaves, const std::optional<
 }
 
 std::vector<Tensor> Adam::update(std::vector<Tensor> leaves, const std::optional<Tensor>& rate_factor) const {
-  if (!(beta1 >= 0 && beta1 < 1 && beta2 >= 0 && beta2 < 1))
+  const auto is_decay = [](double beta) { return beta >= 0 && beta < 1; };
+  if (!is_decay(beta1) || !is_decay(beta2))
     throw RangeError(detail::text("Adam::step: the decays {} and {} must lie in [0, 1)", beta1, beta2));
   return update_each("Adam::step", std::move(leaves), 2, rate, rate_factor, [&](ParameterStep& step) {
     const auto number = [&](double value) { return scalar(step.rate.graph(), value); };

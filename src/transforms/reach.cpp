@@ -1,6 +1,5 @@
 #include "transforms/reach.hpp"
 
-#include <algorithm>
 #include <map>
 
 namespace clkit::graph {
@@ -39,7 +38,7 @@ CallReach::CallReach(const Node& call, Flags changed)
   } else if (call.op == Op::cond) {
     for (const Graph& branch : details.graphs) {
       const Flags reached = reached_outputs(branch, {operands.begin() + 1, operands.end()});
-      std::transform(results.begin(), results.end(), reached.begin(), results.begin(), std::logical_or{});
+      for (std::size_t i = 0; i < results.size(); ++i) results[i] = results[i] || reached[i];
     }
   } else {
     for (std::size_t i = 0; i < results.size(); ++i) results[i] = is_floating(details.results[i].dtype);

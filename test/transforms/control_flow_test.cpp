@@ -94,12 +94,12 @@ TEST_CASE("an elementwise scan is one launch, in either order" * doctest::test_s
        {std::pair{1, ScanOrder::first_to_last}, {301, ScanOrder::last_to_first}}) {
     const Tensor rows = uniform({turns, width}, -1, 1, 1, DType::float32);
     const Tensor rates = uniform({turns}, 0, 1, 2, DType::float32);
-    const auto average = jit([&, order = order](const Pair& all) {
+    const auto average = jit([way = order](const Pair& all) {
       const auto step = [](X mean, const Pair& row) {
         const Tensor next = mean + (row.first - mean) * row.second;
         return std::pair{next, std::tuple{next, astype(row.second * 100, DType::int8)}};
       };
-      return scan(step, zeros_like(all.first[0]), all, order);
+      return scan(step, zeros_like(all.first[0]), all, way);
     });
     const Doubles x = doubles(rows);
     const Floats rate = floats(rates);
@@ -258,6 +258,7 @@ TEST_CASE("control flow refuses what changes its type") {
                   0, 2, [](X, const std::vector<Tensor>&) { return std::vector<Tensor>{}; }, std::vector{x}),
               ShapeError, "fori_loop", "trees differ");
   CHECK_ERROR(fori_loop(0, ~std::size_t{0}, keep, x), RangeError, "18446744073709551615");
+  CHECK_ERROR(fori_loop(0, 2.5, keep, x), TypeError, "0-d integer");
   CHECK_ERROR(fori_loop(0, tensor(2.0F), keep, x), TypeError, "0-d integer");
   CHECK_ERROR(while_loop([](X t) { return t > 0; }, same, x), ShapeError, "while_loop", "any() or all()");
   CHECK_ERROR(cond(x, same, same, x), ShapeError, "cond", "not one value");

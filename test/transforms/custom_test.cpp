@@ -44,7 +44,7 @@ TEST_CASE("an expression cannot leave its parentheses") {
   using namespace std::string_literals;
   for (const std::string& text : {"x); } kernel void k() { (0"s, "x) + (y"s, "(x"s, "x; 1"s, "({ x })"s,
                                   "x // "s, "x /* "s, "x\n#define T int\n"s, "x\n%:undef T\n"s, "(<% x %>)"s,
-                                  "x ?\?/"s, "x \\"s, "'(' + x)"s, "_Pragma(\"once\") x"s, "x\0"s, " "s}) {
+                                  "x ?\?/"s, "x \\"s, "'(' + x)"s, R"(_Pragma("once") x)"s, "x\0"s, " "s}) {
     INFO(text);
     CHECK_ERROR(ElementwiseOp{text}, BuildError, "ElementwiseOp");
     CHECK_ERROR((ElementwiseOp{"x", {text}}), BuildError, "ElementwiseOp");

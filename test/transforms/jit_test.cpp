@@ -210,7 +210,7 @@ TEST_CASE("a jit function made where another was has none of its plans") {
 
 TEST_CASE_FIXTURE(OnNewDevice,
                   "a plan is one program that reuses memory, and a replay builds and allocates nothing") {
-  constexpr std::size_t bytes = 256 * 256 * sizeof(float);
+  constexpr std::size_t bytes = sizeof(float) * 256 * 256;
   const auto f = jit([](Tensor x) {
     for (int i = 0; i < 6; ++i) x = matmul(x, x);
     return x;

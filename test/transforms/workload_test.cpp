@@ -30,7 +30,7 @@ std::pair<double, std::vector<Doubles>> back_propagate(const Perceptron& model, 
     leaves.push_back(doubles(leaf));
     gradient.emplace_back(leaf.size());
   }
-  const auto add = [&](int layer, std::span<const double> row, const Doubles& change) {
+  const auto add = [&](std::size_t layer, std::span<const double> row, const Doubles& change) {
     Doubles& weights = gradient[2 * layer];
     for (std::size_t i = 0; i < weights.size(); ++i)
       weights[i] += row[i / change.size()] * change[i % change.size()];

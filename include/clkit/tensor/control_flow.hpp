@@ -14,18 +14,13 @@ enum class ScanOrder : bool { first_to_last, last_to_first };
 
 namespace detail {
 
-template <class T>
-concept Bound = std::integral<T> || std::same_as<T, Tensor>;
-
 std::vector<Tensor> run_cond(const FlatArguments& arguments, const FlatFunction& if_true,
                              const FlatFunction& if_false);
 std::vector<Tensor> run_while(const FlatArguments& state, const FlatFunction& condition,
                               const FlatFunction& body);
 /// `body` takes the turn and the state.
-std::vector<Tensor> run_counted(const Scalar& first, const Scalar& end, const FlatArguments& state,
+std::vector<Tensor> run_counted(const Operand& first, const Operand& end, const FlatArguments& state,
                                 const FlatFunction& body);
-/// The arguments are the first turn, the end and the state.
-std::vector<Tensor> run_counted(const FlatArguments& arguments, const FlatFunction& body);
 /// The arguments are the state and the rows.
 std::vector<Tensor> run_scan(const FlatArguments& arguments, std::optional<std::int64_t> length,
                              ScanOrder order, const FlatFunction& body);
@@ -99,18 +94,13 @@ template <class Condition, class Body, Argument State>
 /// `for (i = first; i < end; ++i) state = body(i, state);`, with `i` a 0-d int32 tensor, and returns the
 /// state. An elementwise body runs inside one kernel; any other is queued turn by turn without a wait. The
 /// bounds are integers or 0-d tensors. Tensors cost one wait to read them, and rule out reverse mode.
-template <detail::Bound First, detail::Bound End, class Body, Argument State>
-[[nodiscard]] detail::Seen<State> fori_loop(First first, End end, const Body& body, const State& initial) {
+template <class Body, Argument State>
+[[nodiscard]] detail::Seen<State> fori_loop(const Operand& first, const Operand& end, const Body& body,
+                                            const State& initial) {
   const auto step = [&](const std::vector<Tensor>& leaves) {
     return detail::next_state("fori_loop", initial, detail::call_with(body, leaves, Tensor{}, initial));
   };
-  if constexpr (std::integral<First> && std::integral<End>) {
-    return detail::final_state(initial,
-                               detail::run_counted(first, end, detail::FlatArguments{initial}, step));
-  } else {
-    return detail::final_state(initial,
-                               detail::run_counted(detail::FlatArguments{first, end, initial}, step));
-  }
+  return detail::final_state(initial, detail::run_counted(first, end, detail::FlatArguments{initial}, step));
 }
 
 /// For each row of `rows` along their first axis, `{state, result} = body(state, row)`.

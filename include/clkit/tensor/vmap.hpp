@@ -33,7 +33,7 @@ template <class F>
 /// The same, along one axis of every argument.
 template <class F>
 [[nodiscard]] auto vmap(F function, std::integral auto in_axis, int out_axis = 0) {
-  return vmap(std::move(function), std::vector<MappedAxis>{static_cast<int>(in_axis)}, out_axis);
+  return vmap(std::move(function), std::vector<MappedAxis>{MappedAxis{static_cast<int>(in_axis)}}, out_axis);
 }
 
 }  // namespace clkit

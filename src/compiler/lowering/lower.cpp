@@ -57,7 +57,8 @@ std::optional<Var> copy_of_numbers(Var x, Graph& function) {
   std::map<NodeId, NodeId> copies{{x.id(), 0}};
   for (auto entry = copies.rbegin(); entry != copies.rend(); ++entry) {
     const Var step{x.graph(), entry->first};
-    if (!is_number(step) && !(step.weak() && step.node().kind() == Kind::elementwise)) return std::nullopt;
+    const bool is_formula = step.weak() && step.node().kind() == Kind::elementwise;
+    if (!is_number(step) && !is_formula) return std::nullopt;
     for (const NodeId operand : step.node().operands) copies.emplace(operand, 0);
   }
   for (auto& [id, copy] : copies) {

@@ -32,9 +32,9 @@ std::optional<Shape> common_shape(const Graph& body) {
   };
   const Shape whole = std::ranges::max_element(body.nodes, {}, size)->type.shape;
   const auto fits = [&](const Node& node) {
-    const Shape& shape = node.type.shape;
-    const Shape& before = node.op == Op::reshape ? body[node.operands[0]].type.shape : shape;
-    return broadcasts_to(shape, whole) && (broadcasts_to(before, shape) || broadcasts_to(shape, before));
+    const Shape& after = node.type.shape;
+    const Shape& before = node.op == Op::reshape ? body[node.operands[0]].type.shape : after;
+    return broadcasts_to(after, whole) && (broadcasts_to(before, after) || broadcasts_to(after, before));
   };
   return whole.count() > 0 && std::ranges::all_of(body.nodes, fits) ? std::optional{whole} : std::nullopt;
 }
