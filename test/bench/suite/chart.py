@@ -6,8 +6,8 @@ import re
 
 DOCS = pathlib.Path(__file__).parents[3] / "docs"
 COLOURS = {"H100": "#1b7f5c", "CPU": "#c9711a"}
-LEFT, TOP, ROW, OCTAVE = 110, 50, 26, 70
-OCTAVES = range(-1, 7)
+LEFT, TOP, ROW, OCTAVE = 110, 50, 26, 80
+OCTAVES = range(-2, 5)
 
 
 def ratios(device):
