@@ -36,6 +36,8 @@ class Estimate {
   [[nodiscard]] double time(AtomId lanes, VariableSet within) const {
     const auto width = static_cast<double>(
         std::bit_floor<std::uint64_t>(std::min<std::int64_t>(kernel_.extent(lanes), width_)));
+    // Shuffles need the loop in between unrolled: a row loop if the lanes run along a pass, or else a pass.
+    const std::int64_t shuffled = within != 0 ? tuning::short_row_loop : tuning::short_pass;
     double total = 0;
     for (const Work& item : work) {
       if (within != 0 && (item.variables & within) == 0) continue;
@@ -44,9 +46,9 @@ class Estimate {
       const std::int64_t stride = is_strided ? item.index->factor_of(lanes) : 0;
       // A short stride is undone by shuffles, and any other by a load for each lane.
       total += turns(item) * item.weight *
-               (!is_strided                                  ? 1 / width
-                : stride > 0 && stride <= tuning::short_pass ? 3 / width
-                                                             : 2);
+               (!is_strided                        ? 1 / width
+                : stride > 0 && stride <= shuffled ? 3 / width
+                                                   : 2);
     }
     return total;
   }
