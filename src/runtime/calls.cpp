@@ -3,6 +3,7 @@
 #include <clkit/error.hpp>
 
 #include "graph/calls.hpp"
+#include "graph/element_type.hpp"
 #include "runtime/run.hpp"
 
 namespace clkit::runtime {
@@ -54,11 +55,8 @@ Storages run_loop(const DevicePtr& device, std::string_view name, const graph::N
 CLMemory typed(const Storage& storage, const graph::Type& type) {
   const CLBuffer<std::byte> bytes = storage.view(type.bytes());
   CLMemory memory = bytes;  // booleans are bytes, which fit any pointer
-  const auto one_of = [&]<class... T>(T...) {
-    ((dtype_of<T> == type.dtype ? void(memory = bytes.as<T>()) : void()), ...);
-  };
-  one_of(std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{}, std::uint8_t{}, std::uint16_t{},
-         std::uint32_t{}, std::uint64_t{}, half{}, bfloat16{}, float{}, double{});
+  if (type.dtype != DType::boolean)
+    graph::with_element_type(type.dtype, [&]<class T>(T) { memory = bytes.as<T>(); });
   return memory;
 }
 
