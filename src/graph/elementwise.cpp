@@ -33,6 +33,12 @@ DType working_dtype(const Graph& graph, Op op, DType dtype) {
   }
 }
 
+/// True in the commonest case: maths on floats, whose result has the operands' type.
+bool needs_no_conversion(Op op, const Type& type) {
+  const Typing typing = info(op).typing;
+  return is_floating(type.dtype) && !type.weak && typing != Typing::comparison && typing != Typing::bitwise;
+}
+
 Var converted(Var x, const Type& type);
 
 /// A formula of host numbers, worked out again in 64 bits: `(1 - rate) * doubles` must keep every digit.
@@ -129,6 +135,8 @@ Var bitcast(Var x, DType dtype) {
 Var widened(Var x) { return is_floating(x.dtype()) && size_of(x.dtype()) == 2 ? cast(x, DType::float32) : x; }
 
 Var elementwise(Op op, Var x) {
+  if (needs_no_conversion(op, x.node().type))
+    return {x.graph(), x.graph().emplace(op, x.node().type, Operands{x.id()})};
   if (info(op).typing == Typing::whole && !is_floating(x.dtype())) return x;
   Type type = x.type();
   type.dtype = working_dtype(x.graph(), op, type.dtype);
@@ -138,6 +146,8 @@ Var elementwise(Op op, Var x) {
 }
 
 Var elementwise(Op op, Var x, Var y) {
+  if (const Type& type = x.node().type; needs_no_conversion(op, type) && type == y.node().type)
+    return {x.graph(), x.graph().emplace(op, type, Operands{x.id(), y.id()})};
   Type type{working_dtype(x.graph(), op, promoted_dtype(x, y)), broadcast_shape(x, y), x.weak() && y.weak()};
   const bool compares = info(op).typing == Typing::comparison;
   if (compares && (is_number_outside(x, type.dtype) || is_number_outside(y, type.dtype))) {

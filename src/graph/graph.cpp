@@ -37,6 +37,8 @@ std::size_t Graph::hash() const {
   return hash;
 }
 
+bool Graph::operator==(const Graph& other) const { return outputs == other.outputs && nodes == other.nodes; }
+
 Graph without_dead_nodes(const Graph& graph) {
   std::vector<bool> is_live(graph.nodes.size());
   for (const NodeId output : graph.outputs) is_live[output] = true;

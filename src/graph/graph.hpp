@@ -84,23 +84,26 @@ inline bool fuses(const Node& node) { return node.kind() != Kind::algorithm && n
 /// A computation as a flat list of nodes, so that nothing needs to recurse over it.
 struct Graph {
   std::vector<Node> nodes;
-  std::vector<NodeId> outputs;
+  Operands outputs;
   /// The values of the `scalar` nodes. They are no part of the graph's identity.
-  std::vector<Scalar> scalars;
+  detail::SmallList<Scalar, 4> scalars;
   /// The public call that is adding nodes, for error messages.
   std::string_view call;
   /// Without it, 64-bit integers divide in float32.
   bool has_float64 = true;
 
-  NodeId add(const Node& node) { return add(Node{node}); }
-  NodeId add(Node&& node) {
-    nodes.push_back(std::move(node));
+  NodeId add(const Node& node) { return emplace(node); }
+  NodeId add(Node&& node) { return emplace(std::move(node)); }
+  /// `add`, given the node's fields in their order. It saves moving the node.
+  template <class... Fields>
+  NodeId emplace(Fields&&... fields) {
+    nodes.emplace_back(std::forward<Fields>(fields)...);
     return size() - 1;
   }
   [[nodiscard]] const Node& operator[](NodeId id) const { return nodes[id]; }
   [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes.size()); }
   [[nodiscard]] std::size_t hash() const;
-  bool operator==(const Graph& other) const { return outputs == other.outputs && nodes == other.nodes; }
+  bool operator==(const Graph& other) const;
 
   /// Throws an `E` whose message starts with the current call.
   template <class E, class... Args>

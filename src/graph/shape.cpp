@@ -9,26 +9,24 @@
 namespace clkit {
 
 void Shape::insert(int axis, std::int64_t extent) {
-  if (rank() == max_rank) {
-    throw ShapeError(detail::text("Shape: {} already has {} axes, the limit", to_string(*this), max_rank));
-  }
   if (axis < 0 || axis > rank()) {
     throw ShapeError(detail::text("Shape::insert: {} has no place {}", to_string(*this), axis));
   }
-  extents_.push_back(extent);
+  push_back(extent);
   std::rotate(extents_.begin() + axis, extents_.end() - 1, extents_.end());
 }
 
 void Shape::erase(int axis) {
   std::shift_left(extents_.begin() + position(axis), extents_.end(), 1);
-  extents_.pop_back();
+  extents_.truncate(rank() - 1);
 }
 
-std::size_t Shape::position(std::int64_t axis) const {
-  if (axis < -rank() || axis >= rank()) {
-    throw ShapeError(detail::text("Shape: {} has no axis {}", to_string(*this), axis));
-  }
-  return axis < 0 ? axis + rank() : axis;
+void Shape::throw_no_axis(std::int64_t axis) const {
+  throw ShapeError(detail::text("Shape: {} has no axis {}", to_string(*this), axis));
+}
+
+void Shape::throw_too_many_axes() const {
+  throw ShapeError(detail::text("Shape: {} already has {} axes, the limit", to_string(*this), max_rank));
 }
 
 std::string to_string(const Shape& shape) {

@@ -18,6 +18,13 @@ Var scalar(Graph& graph, const Scalar& value) {
   return {graph, Node{.op = Op::scalar, .type = weak_type(value), .a = std::ssize(graph.scalars) - 1}};
 }
 
+Var scalar_beside(Var other, const Scalar& value) {
+  Graph& graph = other.graph();
+  if (other.weak() || !is_floating(other.dtype())) return scalar(graph, value);
+  graph.scalars.push_back(value);
+  return {graph, graph.emplace(Op::scalar, other.node().type, Operands{}, 0, graph.scalars.size() - 1)};
+}
+
 Var constant(Graph& graph, const Scalar& value) {
   return {graph, Node{.op = Op::constant, .type = weak_type(value), .a = value.bits()}};
 }

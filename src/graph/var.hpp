@@ -41,6 +41,9 @@ Type weak_type(const Scalar& value);
 /// A user's number. Kernels take it as an argument, so a new value needs no new program.
 Var scalar(Graph& graph, const Scalar& value);
 
+/// `scalar`, for an elementwise op with `other`. Beside floats it has their type at once, which saves a node.
+Var scalar_beside(Var other, const Scalar& value);
+
 /// A number that belongs to a formula. It is weak, and written into the source.
 Var constant(Graph& graph, const Scalar& value);
 

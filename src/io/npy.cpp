@@ -38,10 +38,11 @@ runtime::StoragePtr in_c_order(std::string_view call, runtime::StoragePtr fortra
     stored.shape.push_back(type.shape[axis]);
     reversed.push_back(axis);
   }
-  detail::Expression expression{fortran->device()};
+  const runtime::DevicePtr device = fortran->device();
+  detail::Expression expression{*device};
   expression.graph.call = call;
   expression.graph.outputs = {permute(expression.read(std::move(fortran), stored), reversed).id()};
-  return expression.launch();
+  return expression.launch(device);
 }
 
 }  // namespace

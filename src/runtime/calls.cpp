@@ -84,8 +84,9 @@ Storages run_kernel(const DevicePtr& device, std::string_view name, const compil
     if (launch.zeroes_results) results.back()->view(type.bytes()).fill(device->queue, std::byte{0});
     arrays.push_back(typed(*results.back(), type));
   }
-  std::vector<KernelArg> arguments(arrays.begin(), arrays.end());
-  for (const Scalar& number : launch.numbers) arguments.push_back(number_argument(number, number.holder()));
+  KernelArgs arguments;
+  for (const CLMemory& array : arrays) arguments.emplace_back(array);
+  for (const Scalar& number : launch.numbers) add_number(arguments, number, number.holder());
   device->launch(kernel, {work_size(launch.global), work_size(launch.local)}, arguments);
   return results;
 }

@@ -9,6 +9,7 @@
 #include "compiler/target.hpp"
 #include "graph/graph.hpp"
 #include "support/lru_cache.hpp"
+#include "support/spin_lock.hpp"
 
 namespace clkit::runtime {
 
@@ -60,7 +61,7 @@ class PlanCache {
   std::string build_flags_;
   /// Held during a build, so that two threads do not build one source. Lookups do not wait for it.
   std::mutex build_mutex_;
-  mutable std::mutex mutex_;
+  mutable detail::SpinLock mutex_;
   detail::LruCache<graph::Graph, std::shared_ptr<const Executable>, graph::MemberHash> plans_{1024};
   detail::LruCache<std::string, std::shared_ptr<const Program>> programs_{512};
   std::size_t programs_built_ = 0;

@@ -37,18 +37,27 @@ class Run {
     for (const auto& [buffer, bytes] : plan.outputs) {
       const StoragePtr& output = stamped(buffer);
       // A result must not change with the application's memory.
-      outputs.push_back(output->is_shared() ? output->copy(call_, bytes) : output);
+      if (output->is_shared()) {
+        outputs.push_back(output->copy(call_, bytes));
+      } else if (plan.outputs.size() == 1 && buffer >= plan.input_count) {
+        outputs.push_back(std::move(allocated_[buffer - plan.input_count]));
+      } else {
+        outputs.push_back(output);
+      }
     }
     return outputs;
   }
 
  private:
   void launch(const compiler::Launch& launch) {
-    detail::SmallList<KernelArg, 12> arguments;
+    KernelArgs arguments;
     for (const auto& [kind, dtype, value] : launch.arguments) {
-      arguments.push_back(kind == Argument::Kind::buffer   ? storage(value)->buffer()
-                          : kind == Argument::Kind::scalar ? scalar_argument(scalars_[value], dtype)
-                                                           : number_argument(value, dtype));
+      if (kind == Argument::Kind::buffer) {
+        arguments.emplace_back(storage(value)->buffer());
+      } else {
+        add_number(arguments, kind == Argument::Kind::scalar ? rounded(scalars_[value], dtype) : value,
+                   dtype);
+      }
     }
     if (launch.groups > 1) device_->spreader.before_launch(device_->queue, device_->timeline, before_);
     const NDRange range{WorkSize{launch.groups * launch.group_size}, WorkSize{launch.group_size}};
@@ -72,10 +81,10 @@ class Run {
     }
   }
 
-  [[nodiscard]] KernelArg scalar_argument(const Scalar& number, DType dtype) const {
+  [[nodiscard]] Scalar rounded(const Scalar& number, DType dtype) const {
     if (!number.fits(dtype))
       throw RangeError(detail::text("{}: {} does not fit {}", call_, to_string(number), to_string(dtype)));
-    return number_argument(number.rounded_to(dtype), dtype);
+    return number.rounded_to(dtype);
   }
 
   [[nodiscard]] const StoragePtr& storage(std::int64_t buffer) const {
@@ -106,13 +115,13 @@ class Run {
 
 }  // namespace
 
-KernelArg number_argument(const Scalar& number, DType dtype) {
-  if (dtype == DType::float64) return number.to_double();
-  if (is_floating(dtype)) return static_cast<float>(number.to_double());
-  if (dtype == DType::int64) return number.bits();
-  if (dtype == DType::uint64) return static_cast<std::uint64_t>(number.bits());
-  if (is_unsigned_integer(dtype)) return static_cast<std::uint32_t>(number.bits());
-  return static_cast<std::int32_t>(number.bits());
+void add_number(KernelArgs& arguments, const Scalar& number, DType dtype) {
+  if (dtype == DType::float64) return arguments.emplace_back(number.to_double());
+  if (is_floating(dtype)) return arguments.emplace_back(static_cast<float>(number.to_double()));
+  if (dtype == DType::int64) return arguments.emplace_back(number.bits());
+  if (dtype == DType::uint64) return arguments.emplace_back(static_cast<std::uint64_t>(number.bits()));
+  if (is_unsigned_integer(dtype)) return arguments.emplace_back(static_cast<std::uint32_t>(number.bits()));
+  return arguments.emplace_back(static_cast<std::int32_t>(number.bits()));
 }
 
 StorageList run(const DevicePtr& device, std::string_view call, const Executable& executable,

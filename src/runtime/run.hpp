@@ -4,8 +4,10 @@
 
 namespace clkit::runtime {
 
-/// A number as the register type of `dtype`, which is at least 32 bits wide.
-KernelArg number_argument(const Scalar& number, DType dtype);
+using KernelArgs = detail::SmallList<KernelArg, 12>;
+
+/// Adds a number as the register type of `dtype`, which is at least 32 bits wide.
+void add_number(KernelArgs& arguments, const Scalar& number, DType dtype);
 
 /// Allocates a plan's buffers, queues its launches and returns its outputs. If it throws, nothing has
 /// changed. Errors name `call`.

@@ -10,8 +10,11 @@ namespace clkit::runtime {
 
 std::uint64_t Timeline::before_queueing(std::size_t commands) {
   constexpr std::size_t longest_backlog = 8192;
+  // The count need not be exact, so threads may overwrite each other's.
+  const std::size_t backlog = backlog_.load(std::memory_order_relaxed);
+  backlog_.store(backlog + commands, std::memory_order_relaxed);
   // A shared queue may be waiting for something that the application will do only later.
-  if (backlog_.fetch_add(commands, std::memory_order_relaxed) >= longest_backlog && !is_shared_) wait();
+  if (backlog >= longest_backlog && !is_shared_) wait();
   return ended_;
 }
 

@@ -12,8 +12,9 @@ using graph::Var;
 
 /// Throws if the nodes that an op has added, from `first` on, are more than the device can hold.
 void check_new_nodes(const graph::Graph& graph, std::size_t first, const runtime::DeviceState& device) {
+  if (device.has_float64) return;
   for (const graph::Node& node : std::span{graph.nodes}.subspan(first)) {
-    if (node.type.dtype == DType::float64 && !device.has_float64) {
+    if (node.type.dtype == DType::float64) {
       graph.fail<TypeError>("{} has no float64; convert to float32 on the host", device.describe());
     }
   }
@@ -49,7 +50,7 @@ class Extension {
       }
       TensorAccess::state(*temporary)->replace(std::move(expression_));
     }
-    expression_ = std::make_shared<Expression>(device);
+    expression_ = std::make_shared<Expression>(*device);
   }
 
   Extension(const Extension&) = delete;
@@ -71,6 +72,7 @@ class Extension {
     if (tensor == donor_) return {graph(), graph().outputs[0]};
 
     TensorState& state = *TensorAccess::state(*tensor);
+    if (runtime::StoragePtr stored = state.stored()) return expression_->read(std::move(stored), state.type);
     const Pending pending = state.pending();
     // A tensor that someone keeps is computed once. A view has nothing to compute.
     if (pending && expression_->has_room_for(*pending) &&
@@ -129,8 +131,8 @@ Tensor apply_formula(std::string_view call, std::span<const Operand* const> oper
   const Var value = formula(graph, vars);
   check_new_nodes(graph, extension.first_new_node(), *target);
 
-  graph.outputs.resize(1);
-  graph.outputs[0] = value.id();
+  graph.outputs.truncate(0);
+  graph.outputs.push_back(value.id());
   const bool is_urgent = extension.expression().reads_shared_memory() || extension.expression().pins_memory();
   Tensor result = extension.finish(target, value);
   if (is_urgent) TensorAccess::launch_with_end_of(*operands.front(), result);
@@ -164,7 +166,7 @@ Tensors apply_many(std::string_view call, std::span<const Tensor> operands, cons
     return results;
   }
   for (const Var value : values) graph.outputs.push_back(value.id());
-  for (const runtime::StoragePtr& stored : fresh.expression().run())
+  for (const runtime::StoragePtr& stored : fresh.expression().run(target))
     results.push_back(TensorAccess::make(target, values[results.size()].type(), stored));
   return results;
 }

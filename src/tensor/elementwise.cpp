@@ -4,11 +4,13 @@
 
 #include "graph/elementwise.hpp"
 #include "tensor/apply.hpp"
+#include "tensor/tensor_state.hpp"
 
 namespace clkit {
 namespace {
 
 using detail::apply;
+using detail::TensorAccess;
 using graph::Op;
 using graph::Var;
 
@@ -17,7 +19,15 @@ Tensor primitive(Op op, const Operand& x) {
 }
 
 Tensor primitive(Op op, const Operand& x, const Operand& y) {
-  return apply(graph::info(op).name, [op](Var a, Var b) { return elementwise(op, a, b); }, x, y);
+  const std::string_view call = graph::info(op).name;
+  const auto beside = [](Var other, const Operand& number) {
+    return scalar_beside(other, TensorAccess::number(number));
+  };
+  if (!TensorAccess::tensor(y))
+    return apply(call, [&](Var a) { return elementwise(op, a, beside(a, y)); }, x);
+  if (!TensorAccess::tensor(x))
+    return apply(call, [&](Var b) { return elementwise(op, beside(b, x), b); }, y);
+  return apply(call, [op](Var a, Var b) { return elementwise(op, a, b); }, x, y);
 }
 
 Tensor logical(std::string_view call, Op op, const Operand& x, const Operand& y) {

@@ -13,19 +13,18 @@ using graph::Op;
 using graph::Var;
 using runtime::StoragePtr;
 
-Expression::Expression(runtime::DevicePtr device) : device_(std::move(device)) {
-  graph.has_float64 = device_->has_float64;
+Expression::Expression(const runtime::DeviceState& device) {
+  graph.has_float64 = device.has_float64;
   graph.nodes.reserve(7);  // under 1 KiB, which allocators serve fastest
-  graph.scalars.reserve(4);
 }
 
 void Expression::roll_back(const Mark& mark) {
   graph.nodes.resize(mark.nodes);
-  graph.scalars.resize(mark.scalars, false);
-  while (inputs_.size() > mark.inputs) inputs_.pop_back();
+  graph.scalars.truncate(mark.scalars);
+  inputs_.truncate(mark.inputs);
 }
 
-std::int64_t Expression::slot_of(StoragePtr storage) {
+std::int64_t Expression::slot_of(StoragePtr&& storage) {
   // Only a transform has more inputs than this, and passing one of those twice does no harm.
   const auto searched = std::span{inputs_}.first(std::min(inputs_.size(), 3 * max_nodes));
   if (const auto known = std::ranges::find(searched, storage); known != searched.end())
@@ -36,7 +35,7 @@ std::int64_t Expression::slot_of(StoragePtr storage) {
 
 Var Expression::read(StoragePtr storage, const graph::Type& type) {
   const std::size_t offset = storage->offset();
-  const Var input{graph, Node{.op = Op::input, .type = type, .a = slot_of(std::move(storage))}};
+  const Var input{graph, graph.emplace(Op::input, type, graph::Operands{}, 0, slot_of(std::move(storage)))};
   if (offset == 0) return input;
   // A slice of the application's buffer is read through the whole of it.
   const auto start = static_cast<std::int64_t>(offset / size_of(type.dtype));
@@ -46,12 +45,12 @@ Var Expression::read(StoragePtr storage, const graph::Type& type) {
 
 Var Expression::append(const Expression& other) {
   const auto first_scalar = std::ssize(graph.scalars);
-  graph.scalars.insert(graph.scalars.end(), other.graph.scalars.begin(), other.graph.scalars.end());
+  for (const Scalar& number : other.graph.scalars) graph.scalars.push_back(number);
   SmallList<NodeId, 16> ids;
   for (const Node& original : other.graph.nodes) {
     Node node = original.renumbered(ids);
     if (node.op == Op::scalar) node.a += first_scalar;
-    if (node.op == Op::input) node.a = slot_of(other.inputs_[node.a]);
+    if (node.op == Op::input) node.a = slot_of(StoragePtr{other.inputs_[node.a]});
     ids.push_back(graph.add(std::move(node)));
   }
   return {graph, ids[other.graph.outputs[0]]};
@@ -69,22 +68,22 @@ bool Expression::reads(const runtime::Storage& storage) const {
 }
 
 bool Expression::reads_shared_memory() const {
-  return std::ranges::any_of(inputs_, &runtime::Storage::is_shared);
+  return std::ranges::any_of(inputs_, [](const StoragePtr& input) { return input->is_shared(); });
 }
 
 bool Expression::pins_memory() const {
   std::size_t held = 0;
   for (const StoragePtr& input : inputs_) held += input->capacity();
-  return held > 4 * std::max<std::size_t>(graph[graph.outputs[0]].type.bytes(), 1024);
+  return held > 4096 && held > 4 * graph[graph.outputs[0]].type.bytes();
 }
 
-runtime::StorageList Expression::run() const {
-  return runtime::run(device_, graph.call, *device_->plans.find_or_compile(graph), inputs_, graph.scalars);
+runtime::StorageList Expression::run(const runtime::DevicePtr& device) const {
+  return runtime::run(device, graph.call, *device->plans.find_or_compile(graph), inputs_, graph.scalars);
 }
 
-StoragePtr Expression::launch() {
+const StoragePtr& Expression::launch(const runtime::DevicePtr& device) {
   const std::scoped_lock lock{mutex_};
-  if (!result_) result_ = std::move(run()[0]);
+  if (!result_) result_ = std::move(run(device)[0]);
   return result_;
 }
 

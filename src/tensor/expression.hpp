@@ -12,18 +12,17 @@ class Expression {
   /// Past this size an expression is launched before it is used, so that each op takes bounded time.
   static constexpr int max_nodes = 256;
 
-  explicit Expression(runtime::DevicePtr device);
+  explicit Expression(const runtime::DeviceState& device);
 
   /// In a pending tensor, its one output is the tensor's value.
   graph::Graph graph;
 
   /// How far the expression had grown at some point.
   struct Mark {
-    std::size_t nodes, scalars;
-    int inputs;
+    int nodes, scalars, inputs;
   };
 
-  [[nodiscard]] Mark mark() const { return {graph.nodes.size(), graph.scalars.size(), inputs_.size()}; }
+  [[nodiscard]] Mark mark() const { return {graph.size(), graph.scalars.size(), inputs_.size()}; }
   void roll_back(const Mark& mark);
 
   /// A node for stored elements.
@@ -41,15 +40,14 @@ class Expression {
   /// True if its inputs are so much larger than its output that they should not be kept for it.
   [[nodiscard]] bool pins_memory() const;
 
-  /// Runs it, and returns each output.
-  [[nodiscard]] runtime::StorageList run() const;
+  /// Runs it on the device that it was made for, and returns each output.
+  [[nodiscard]] runtime::StorageList run(const runtime::DevicePtr& device) const;
   /// Runs it once, however many threads ask, and returns its first output.
-  runtime::StoragePtr launch();
+  const runtime::StoragePtr& launch(const runtime::DevicePtr& device);
 
  private:
-  std::int64_t slot_of(runtime::StoragePtr storage);
+  std::int64_t slot_of(runtime::StoragePtr&& storage);
 
-  runtime::DevicePtr device_;
   runtime::StorageList inputs_;
   /// Recursive, since a memory-pressure callback during the launch may read this very tensor.
   std::recursive_mutex mutex_;

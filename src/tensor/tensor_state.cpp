@@ -36,19 +36,9 @@ TensorState::Content TensorState::content(std::string_view call) const {
   return now;
 }
 
-void TensorState::check_open(std::string_view call) const {
-  if (is_closed_) static_cast<void>(content(call));
-}
-
 bool TensorState::is_pending() const {
   const std::scoped_lock lock{mutex_};
   return std::holds_alternative<Pending>(content_);
-}
-
-TensorState::Pending TensorState::pending() const {
-  const std::scoped_lock lock{mutex_};
-  const auto* expression = std::get_if<Pending>(&content_);
-  return expression ? *expression : nullptr;
 }
 
 runtime::StoragePtr TensorState::storage(std::string_view call) {
@@ -61,9 +51,9 @@ runtime::StoragePtr TensorState::storage(std::string_view call) {
            call, to_string(type)));
 }
 
-runtime::StoragePtr TensorState::launch(const Pending& expression) {
+const runtime::StoragePtr& TensorState::launch(const Pending& expression) {
   // No lock is held here: a memory-pressure callback may close any tensor.
-  runtime::StoragePtr result = expression->launch();
+  const runtime::StoragePtr& result = expression->launch(device);
   const std::scoped_lock lock{mutex_};
   if (std::holds_alternative<Pending>(content_)) content_ = result;
   return result;
@@ -83,10 +73,11 @@ void TensorState::replace(Content content) {
   content_.swap(content);
 }
 
-Tensor TensorAccess::make(runtime::DevicePtr device, const graph::Type& type, TensorState::Content content) {
+Tensor TensorAccess::make(const runtime::DevicePtr& device, const graph::Type& type,
+                          TensorState::Content&& content) {
   const bool is_pending = std::holds_alternative<TensorState::Pending>(content);
   Tensor tensor;
-  tensor.state_ = std::make_shared<TensorState>(std::move(device), type, std::move(content));
+  tensor.state_ = std::make_shared<TensorState>(device, type, std::move(content));
   enrol_in_scope(tensor.state_);
   if (auto* const pending = is_pending ? pending_on_this_thread() : nullptr) pending->add(tensor.state_);
   return tensor;

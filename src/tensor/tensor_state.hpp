@@ -27,8 +27,8 @@ class TensorState {
   /// The exception is that of a launch at the end of a statement, which could not be thrown there.
   using Content = std::variant<runtime::StoragePtr, Pending, Traced, std::exception_ptr, Closed>;
 
-  TensorState(runtime::DevicePtr on, graph::Type of, Content&& content)
-      : device(std::move(on)), type(std::move(of)), content_(std::move(content)) {}
+  TensorState(const runtime::DevicePtr& on, const graph::Type& of, Content&& content)
+      : device(on), type(of), content_(std::move(content)) {}
 
   const runtime::DevicePtr device;
   const graph::Type type;
@@ -38,23 +38,35 @@ class TensorState {
   /// A snapshot. Throws if the tensor is closed or has failed.
   [[nodiscard]] Content content(std::string_view call) const;
   /// Throws ReleasedError if the tensor is closed.
-  void check_open(std::string_view call) const;
+  void check_open(std::string_view call) const {
+    if (is_closed_) static_cast<void>(content(call));
+  }
   [[nodiscard]] bool is_closed() const { return is_closed_; }
   /// True if it has yet to be launched, even while an op has borrowed its expression.
   [[nodiscard]] bool is_pending() const;
   /// Its expression, or null if it has none.
-  [[nodiscard]] Pending pending() const;
+  [[nodiscard]] Pending pending() const { return held<Pending>(); }
+  /// Its values, or null if it has none yet.
+  [[nodiscard]] runtime::StoragePtr stored() const { return held<runtime::StoragePtr>(); }
 
   /// The values, after launching them if they are pending. Throws CaptureError if the tensor is traced.
   runtime::StoragePtr storage(std::string_view call);
-  /// Launches what `pending()` gave, and keeps the result in its place.
-  runtime::StoragePtr launch(const Pending& expression);
+  /// Launches what `pending()` gave, and keeps the result in its place. The reference is into `expression`.
+  const runtime::StoragePtr& launch(const Pending& expression);
   /// Takes the expression out of a tensor that is about to go, unless it has none or it is being launched.
   Pending take_pending();
   /// Changes the content, unless the tensor is closed by now.
   void replace(Content content);
 
  private:
+  /// The content if it is a `T`, or else null.
+  template <class T>
+  [[nodiscard]] T held() const {
+    const std::scoped_lock lock{mutex_};
+    const T* const pointer = std::get_if<T>(&content_);
+    return pointer ? *pointer : nullptr;
+  }
+
   mutable SpinLock mutex_;
   Content content_;
   std::atomic<bool> is_closed_ = false;
@@ -65,7 +77,8 @@ using StatePtr = std::shared_ptr<TensorState>;
 /// The library's way into the private parts of the public classes.
 struct TensorAccess {
   /// A new handle. The calling thread's scope will close it, and its `synchronize` will launch it.
-  static Tensor make(runtime::DevicePtr device, const graph::Type& type, TensorState::Content content);
+  static Tensor make(const runtime::DevicePtr& device, const graph::Type& type,
+                     TensorState::Content&& content);
 
   /// True if a pending tensor is where `make` would put a new one, so that a result may take its handle.
   static bool is_as_new(const Tensor& tensor);

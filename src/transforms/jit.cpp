@@ -39,7 +39,8 @@ class Capture {
   /// The graph with the body's numbers as constants, and with the numbers among the arguments as scalars.
   [[nodiscard]] graph::Graph frozen(const FlatArguments& arguments) const {
     graph::Graph graph = function.graph;
-    graph.scalars.assign(arguments.numbers.size(), 0);
+    graph.scalars = {};
+    while (graph.scalars.size() < std::ssize(arguments.numbers)) graph.scalars.push_back(0);
     for (Node& node : graph.nodes) {
       if (node.op == Op::scalar) {
         const DType precision =
@@ -120,8 +121,7 @@ JitCache::Leaves replay(Capture& capture, const FlatArguments& arguments) {
     if (TensorAccess::state(leaf)) inputs.push_back(plan_input(leaf));
   }
   for (const Tensor& captured : function.captures) inputs.push_back(plan_input(captured));
-  std::vector<Scalar> scalars;
-  scalars.reserve(arguments.numbers.size());
+  SmallList<Scalar, 4> scalars;
   for (const auto& number : arguments.numbers) scalars.push_back(number.second);
 
   runtime::StorageList outputs =

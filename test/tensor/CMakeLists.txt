@@ -4,6 +4,7 @@ clkit_add_test(tensor
     plain_code_test.cpp
     scope_test.cpp
     sharing_test.cpp
+    small_list_test.cpp
   LIBRARIES clkit::clkit)
 clkit_add_gpu_run(tensor)
 if(NOT CLKIT_SANITIZER)

@@ -2,82 +2,138 @@
 
 #include <array>
 #include <initializer_list>
-#include <iterator>
+#include <memory>
+#include <span>
+#include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace clkit::detail {
 
-/// A list whose first `N` items need no allocation. Every op copies several, so it is kept small.
+/// A list whose first `N` items need no allocation. Every op makes and copies several.
 template <class T, int N>
 class SmallList {
  public:
-  constexpr SmallList() = default;
+  constexpr SmallList() noexcept : items_(room_.items.data()) {
+    if constexpr (is_tiny) room_.items = {};
+  }
   SmallList(std::initializer_list<T> items) : SmallList(items.begin(), items.size()) {}
-  SmallList(const T* items, std::size_t count) : size_(static_cast<int>(count)) {
-    if (count > N) [[unlikely]] {
-      many_ = new std::vector<T>(items, items + count);
+  SmallList(const T* items, std::size_t count) : SmallList() {
+    if (!is_tiny || count > N) {
+      for (const T& item : std::span{items, count}) emplace_back(item);
     } else {
-      for (std::size_t i = 0; i < count; ++i) few_[i] = items[i];
+      for (std::size_t i = 0; i < count; ++i) room_.items[i] = items[i];
+      size_ = static_cast<int>(count);
     }
   }
-  SmallList(const SmallList& other) : few_(other.few_), size_(other.size_) {
-    if (other.many_) [[unlikely]]
-      many_ = new std::vector<T>(*other.many_);
+  SmallList(const SmallList& other) : SmallList() {
+    if (!copy_whole(other)) copy_each(other);
   }
-  SmallList(SmallList&& other) noexcept
-      : few_(std::move(other.few_)),
-        size_(std::exchange(other.size_, 0)),
-        many_(std::exchange(other.many_, nullptr)) {}
+  SmallList(SmallList&& other) noexcept : SmallList() {
+    if (!copy_whole(other)) take(other);
+  }
   SmallList& operator=(SmallList other) noexcept {
-    few_ = std::move(other.few_);
-    size_ = other.size_;
-    std::swap(many_, other.many_);
+    release();
+    take(other);
     return *this;
   }
-  // std::unique_ptr would rule out constant Axes.
-  constexpr ~SmallList() {
-    if (many_) [[unlikely]]
-      delete many_;
-  }
+  constexpr ~SmallList() { release(); }
 
-  void push_back(T item) {
-    if (many_ || size_ == N) [[unlikely]] {
-      spilled().push_back(std::move(item));
-    } else {
-      few_[size_] = std::move(item);
-    }
+  /// Makes an item in place. The arguments must not refer into this list.
+  template <class... Args>
+  void emplace_back(Args&&... arguments) {
+    if (size_ == capacity_) [[unlikely]]
+      grow();
+    std::construct_at(end(), std::forward<Args>(arguments)...);
     ++size_;
   }
 
-  void pop_back() {
-    --size_;
-    many_ ? many_->pop_back() : void(few_[size_] = T{});
+  void push_back(T item) { emplace_back(std::move(item)); }
+
+  /// Drops the items from `size` on.
+  constexpr void truncate(int size) noexcept {
+    std::destroy(items_ + size, items_ + size_);
+    size_ = size;
   }
 
+  [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
   [[nodiscard]] int size() const noexcept { return size_; }
-  [[nodiscard]] const T* begin() const noexcept { return many_ ? many_->data() : few_.data(); }
-  [[nodiscard]] const T* end() const noexcept { return begin() + size_; }
-  [[nodiscard]] T* begin() noexcept { return many_ ? many_->data() : few_.data(); }
-  [[nodiscard]] T* end() noexcept { return begin() + size_; }
-  [[nodiscard]] const T& operator[](std::ptrdiff_t i) const noexcept { return begin()[i]; }
-  [[nodiscard]] T& operator[](std::ptrdiff_t i) noexcept { return begin()[i]; }
+  [[nodiscard]] const T* begin() const noexcept { return items_; }
+  [[nodiscard]] const T* end() const noexcept { return items_ + size_; }
+  [[nodiscard]] T* begin() noexcept { return items_; }
+  [[nodiscard]] T* end() noexcept { return items_ + size_; }
+  [[nodiscard]] const T& operator[](std::ptrdiff_t i) const noexcept { return items_[i]; }
+  [[nodiscard]] T& operator[](std::ptrdiff_t i) noexcept { return items_[i]; }
 
   bool operator==(const SmallList& other) const noexcept {
     bool is_same = size_ == other.size_;
-    for (int i = 0; is_same && i < size_; ++i) is_same = (*this)[i] == other[i];
+    for (int i = 0; is_same && i < size_; ++i) is_same = items_[i] == other.items_[i];
     return is_same;
   }
 
  private:
-  std::vector<T>& spilled() {
-    if (!many_) many_ = new std::vector<T>(std::move_iterator{few_.begin()}, std::move_iterator{few_.end()});
-    return *many_;
+  /// True for shapes and the like, which are quicker to copy whole than item by item.
+  static constexpr bool is_tiny = std::is_integral_v<T> && N <= 4;
+
+  /// Memory that costs nothing until an item is made in it.
+  union Room {
+    constexpr Room() noexcept : nothing() {}
+    constexpr ~Room() {}  // NOLINT(modernize-use-equals-default): a defaulted one would be deleted
+
+    char nothing;
+    std::array<T, N> items;
+  };
+
+  [[nodiscard]] constexpr bool is_on_heap() const noexcept { return items_ != room_.items.data(); }
+
+  /// False, having done nothing, unless `other` is tiny and fits its room.
+  bool copy_whole(const SmallList& other) noexcept {
+    if constexpr (is_tiny) {
+      if (other.is_on_heap()) [[unlikely]]
+        return false;
+      room_.items = other.room_.items;
+      size_ = other.size_;
+    }
+    return is_tiny;
   }
 
-  std::array<T, N> few_{};
+  void copy_each(const SmallList& other) {
+    for (const T& item : other) emplace_back(item);
+  }
+
+  /// Moves the items of `other` into this list, which is as `release` leaves it.
+  void take(SmallList& other) noexcept {
+    if (other.is_on_heap()) [[unlikely]] {
+      items_ = std::exchange(other.items_, other.room_.items.data());
+      capacity_ = std::exchange(other.capacity_, N);
+    } else {
+      for (int i = 0; i < other.size_; ++i) std::construct_at(items_ + i, std::move(other.items_[i]));
+      std::destroy(other.begin(), other.end());
+    }
+    size_ = std::exchange(other.size_, 0);
+  }
+
+  void grow() {
+    const int size = size_;
+    T* const larger = std::allocator<T>{}.allocate(2 * static_cast<std::size_t>(size));
+    std::uninitialized_move_n(items_, size, larger);
+    release();
+    items_ = larger;
+    size_ = size;
+    capacity_ = 2 * size;
+  }
+
+  constexpr void release() noexcept {
+    truncate(0);
+    if (is_on_heap()) [[unlikely]] {
+      std::allocator<T>{}.deallocate(std::exchange(items_, room_.items.data()),
+                                     static_cast<std::size_t>(std::exchange(capacity_, N)));
+    }
+  }
+
+  Room room_;
+  T* items_;
   int size_ = 0;
-  std::vector<T>* many_ = nullptr;
+  int capacity_ = N;
 };
 
 }  // namespace clkit::detail

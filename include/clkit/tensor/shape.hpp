@@ -43,10 +43,10 @@ class Shape {
   }
 
   /// The extent of an axis; -1 is the last. Throws ShapeError if there is no such axis.
-  [[nodiscard]] std::int64_t operator[](std::int64_t axis) const { return extents_.begin()[position(axis)]; }
+  [[nodiscard]] std::int64_t operator[](std::int64_t axis) const { return extents_[position(axis)]; }
 
   /// The extent of an axis, to change it.
-  [[nodiscard]] std::int64_t& operator[](std::int64_t axis) { return extents_.begin()[position(axis)]; }
+  [[nodiscard]] std::int64_t& operator[](std::int64_t axis) { return extents_[position(axis)]; }
 
   /// The first extent.
   [[nodiscard]] const std::int64_t* begin() const noexcept { return extents_.begin(); }
@@ -55,7 +55,10 @@ class Shape {
   [[nodiscard]] const std::int64_t* end() const noexcept { return extents_.end(); }
 
   /// Adds an innermost axis.
-  void push_back(std::int64_t extent) { insert(rank(), extent); }
+  void push_back(std::int64_t extent) {
+    if (rank() == max_rank) throw_too_many_axes();
+    extents_.push_back(extent);
+  }
 
   /// Adds an axis that will have the number `axis`.
   void insert(int axis, std::int64_t extent);
@@ -67,7 +70,13 @@ class Shape {
   friend bool operator==(const Shape& a, const Shape& b) = default;
 
  private:
-  [[nodiscard]] std::size_t position(std::int64_t axis) const;
+  [[nodiscard]] std::ptrdiff_t position(std::int64_t axis) const {
+    if (axis < -rank() || axis >= rank()) throw_no_axis(axis);
+    return axis < 0 ? axis + rank() : axis;
+  }
+
+  [[noreturn]] void throw_no_axis(std::int64_t axis) const;
+  [[noreturn]] void throw_too_many_axes() const;
 
   detail::SmallList<std::int64_t, 4> extents_;
 };

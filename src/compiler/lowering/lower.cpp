@@ -208,7 +208,9 @@ class Lowering {
       if (i >= std::ssize(scan.carried)) results.push_back(constant(into_, 0, types[i]));
     }
     if (scan.length == 0) return results;
-    scan.body.outputs = graph::entries(scan.body.outputs, kept);
+    graph::Operands outputs;
+    for (const auto place : kept) outputs.push_back(scan.body.outputs[place]);
+    scan.body.outputs = std::move(outputs);
     scan.body = graph::without_dead_nodes(scan.body);
     const std::optional<Vars> fused = in_kernel(scan);
     const Vars computed = fused ? *fused : turn_by_turn(scan);
@@ -267,7 +269,7 @@ class Lowering {
     Vars constants;
     const Graph body = with_numbers_inside(
         into_, graph::joined({scan.constants, scan.rows}), constants, [&](Graph& graph, const Vars& fixed) {
-          graph.scalars.emplace_back(0);
+          graph.scalars.push_back(0);
           Vars inputs{Var{graph, Node{.op = Op::scalar, .type = types[0], .a = turn_slot}}};
           inputs.insert(inputs.end(), fixed.begin(), fixed.begin() + std::ssize(scan.constants));
           for (std::int64_t i = 0; i < std::ssize(scan.carried); ++i) {

@@ -104,7 +104,7 @@ std::optional<Vars> inside_one_kernel(Graph& into, const Scan& original) {
   const std::optional<Shape> whole = common_shape(scan.body);
   if (!whole || scan.body.size() > tuning::max_loop_values) return std::nullopt;
 
-  const bool has_rows = !scan.rows.empty() || scan.body.outputs.size() > scan.carried.size();
+  const bool has_rows = !scan.rows.empty() || scan.body.outputs.size() > std::ssize(scan.carried);
   std::optional<Vars> results = has_rows ? std::nullopt : as_repeat(into, scan, *whole);
   if (!results) results = as_sweep(into, scan, *whole);
   for (std::size_t i = 0; results && i < scan.carried.size(); ++i)
