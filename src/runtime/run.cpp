@@ -82,6 +82,7 @@ class Run {
   }
 
   [[nodiscard]] Scalar rounded(const Scalar& number, DType dtype) const {
+    if (dtype == DType::float32) return number;  // `add_number` rounds it
     if (!number.fits(dtype))
       throw RangeError(detail::text("{}: {} does not fit {}", call_, to_string(number), to_string(dtype)));
     return number.rounded_to(dtype);

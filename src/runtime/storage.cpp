@@ -5,6 +5,12 @@
 #include <algorithm>
 
 namespace clkit::runtime {
+namespace {
+
+/// Up to this size, a copy on the host costs less than a wait for the queue might.
+constexpr std::size_t host_copy_limit = std::size_t{1} << 20U;
+
+}  // namespace
 
 void in_pieces(std::size_t bytes, const PieceFunction& function) {
   std::vector<std::byte> piece(std::min(bytes, std::size_t{8} << 20U));
@@ -39,12 +45,10 @@ StoragePtr Storage::upload(const DevicePtr& device, std::string_view call, std::
 }
 
 void Storage::write(std::string_view call, std::size_t first, std::span<const std::byte> bytes) {
-  // Up to this size, a copy on the host costs less than a wait for the queue might.
-  constexpr std::size_t copy_limit = std::size_t{1} << 20U;
-  // That copy adds to the backlog like one command for each of these.
+  // A copy on the host adds to the backlog like one command for each of these.
   constexpr std::size_t bytes_per_command = 4096;
   Timeline& timeline = device_->timeline;
-  if (bytes.size() <= copy_limit) {
+  if (bytes.size() <= host_copy_limit) {
     const std::uint64_t before = timeline.before_queueing(1 + bytes.size() / bytes_per_command);
     CLEvent written = buffer().write_async(device_->queue, first, bytes);
     if (timeline.needs_events()) timeline.watch(std::move(written));
@@ -59,6 +63,20 @@ void Storage::write(std::string_view call, std::size_t first, std::span<const st
 StoragePtr Storage::copy(std::string_view call, std::size_t bytes) const {
   auto storage = std::make_shared<Storage>(device_, call, bytes);
   storage->copy_from(*this, 0, bytes);
+  return storage;
+}
+
+StoragePtr Storage::copy_to(const DevicePtr& target, std::string_view call, std::size_t bytes) const {
+  await(call);
+  // A second queue must not read a buffer to which the application may be writing.
+  if (bytes <= host_copy_limit || is_shared_ || target->queue.context() != device_->queue.context()) {
+    return upload(target, call, bytes,
+                  [&](std::size_t offset, std::span<std::byte> piece) { download(call, piece, offset); });
+  }
+  auto storage = std::make_shared<Storage>(target, call, bytes);
+  target->timeline.wait();  // A failure of earlier work there must not count against the copy.
+  storage->copy_from(*this, 0, bytes);
+  storage->await(call);  // This block may be used again at once, and on its own queue.
   return storage;
 }
 

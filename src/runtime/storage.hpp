@@ -34,6 +34,8 @@ class Storage {
 
   /// New storage from the pool, with the first `bytes` of this as they are at this point of the queue.
   [[nodiscard]] StoragePtr copy(std::string_view call, std::size_t bytes) const;
+  /// The same on another device. It waits for the contents, and throws if they are wrong.
+  [[nodiscard]] StoragePtr copy_to(const DevicePtr& target, std::string_view call, std::size_t bytes) const;
   /// Queues a copy of the start of `source` to the bytes from `first` on, while no one else sees this
   /// storage.
   void copy_from(const Storage& source, std::size_t first, std::size_t bytes);

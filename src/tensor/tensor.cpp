@@ -36,12 +36,7 @@ Tensor Tensor::to(const Device& device) const {
   const runtime::DevicePtr& target = TensorAccess::state(device);
   if (state->device == target) return *this;
   const runtime::StoragePtr source = detail::readable_storage(*this, call);
-  source->await(call);
-  const auto fill = [&](std::size_t offset, std::span<std::byte> piece) {
-    source->download(call, piece, offset);
-  };
-  return TensorAccess::make(target, state->type,
-                            runtime::Storage::upload(target, call, state->type.bytes(), fill));
+  return TensorAccess::make(target, state->type, source->copy_to(target, call, state->type.bytes()));
 }
 
 void Tensor::close() const noexcept {

@@ -142,6 +142,20 @@ TEST_CASE_FIXTURE(OnNewDevice, "to() returns the same handle on the same device,
   CHECK(zeros({0, 3}).to(other).shape() == Shape{0, 3});
 }
 
+TEST_CASE_FIXTURE(OnNewDevice, "to() within a context moves a large tensor without the host") {
+  const Ints values = iota(5'000'000);
+  const Tensor x = tensor(values);
+  const Device other{device.context().create_queue()};
+  const Tensor moved = x.to(other);
+  x.close();
+  const Tensor in_its_block = full({5'000'000}, -1).eval();
+  CHECK(device.stats().driver_allocations == 1);
+  CHECK(device.stats().bytes_downloaded == 0);
+  CHECK(other.stats().bytes_uploaded == 0);
+  CHECK(moved.device() == other);
+  CHECK(moved.to_vector<int>() == values);
+}
+
 TEST_CASE_FIXTURE(OnNewDevice, "close() frees the memory and ends every alias, and may be repeated") {
   const Tensor x = stored(1024, 1);
   const std::vector aliases{x, x.eval(), x.to(device)};
