@@ -117,12 +117,19 @@ class Run {
 }  // namespace
 
 void add_number(KernelArgs& arguments, const Scalar& number, DType dtype) {
-  if (dtype == DType::float64) return arguments.emplace_back(number.to_double());
-  if (is_floating(dtype)) return arguments.emplace_back(static_cast<float>(number.to_double()));
-  if (dtype == DType::int64) return arguments.emplace_back(number.bits());
-  if (dtype == DType::uint64) return arguments.emplace_back(static_cast<std::uint64_t>(number.bits()));
-  if (is_unsigned_integer(dtype)) return arguments.emplace_back(static_cast<std::uint32_t>(number.bits()));
-  return arguments.emplace_back(static_cast<std::int32_t>(number.bits()));
+  if (dtype == DType::float64) {
+    arguments.emplace_back(number.to_double());
+  } else if (is_floating(dtype)) {
+    arguments.emplace_back(static_cast<float>(number.to_double()));
+  } else if (dtype == DType::int64) {
+    arguments.emplace_back(number.bits());
+  } else if (dtype == DType::uint64) {
+    arguments.emplace_back(static_cast<std::uint64_t>(number.bits()));
+  } else if (is_unsigned_integer(dtype)) {
+    arguments.emplace_back(static_cast<std::uint32_t>(number.bits()));
+  } else {
+    arguments.emplace_back(static_cast<std::int32_t>(number.bits()));
+  }
 }
 
 StorageList run(const DevicePtr& device, std::string_view call, const Executable& executable,

@@ -23,7 +23,7 @@ Tensor from_bytes(const CLQueue& queue, const CLBuffer<std::byte>& bytes, DType 
   runtime::DevicePtr device = runtime::DeviceState::of(call, queue);
   runtime::share_queue(device, queue);
   auto storage = std::make_shared<runtime::Storage>(device, bytes.whole(), bytes.byte_offset());
-  return TensorAccess::make(std::move(device), type, std::move(storage));
+  return TensorAccess::make(device, type, std::move(storage));
 }
 
 CLBuffer<std::byte> to_bytes(const Tensor& tensor, DType dtype) {

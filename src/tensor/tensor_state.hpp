@@ -27,8 +27,8 @@ class TensorState {
   /// The exception is that of a launch at the end of a statement, which could not be thrown there.
   using Content = std::variant<runtime::StoragePtr, Pending, Traced, std::exception_ptr, Closed>;
 
-  TensorState(const runtime::DevicePtr& on, const graph::Type& of, Content&& content)
-      : device(on), type(of), content_(std::move(content)) {}
+  TensorState(runtime::DevicePtr on, graph::Type of, Content&& content)
+      : device(std::move(on)), type(std::move(of)), content_(std::move(content)) {}
 
   const runtime::DevicePtr device;
   const graph::Type type;

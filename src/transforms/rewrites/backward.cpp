@@ -131,7 +131,7 @@ class Backward {
   }
 
   Vars run_backward(std::size_t argument_count, const Vars& cotangents) {
-    for (std::size_t i = 0; i < cotangents.size(); ++i) add(function_.outputs[i], cotangents[i]);
+    for (int i = 0; i < std::ssize(cotangents); ++i) add(function_.outputs[i], cotangents[i]);
     Vars derivatives(argument_count);
     for (NodeId id = function_.size() - 1; id >= 0; --id) {
       const Node& node = function_[id];
