@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(clkit VERSION 0.1.0 DESCRIPTION "Typed buffers and fused tensors for OpenCL" LANGUAGES CXX)
 
 option(CLKIT_INSTALL "Build clkit-info, and install it with the libraries" ${PROJECT_IS_TOP_LEVEL})

@@ -2,7 +2,7 @@
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The clkit authors")
-set(CPACK_PACKAGE_DESCRIPTION "The C++20 libraries and headers, files for CMake and pkg-config, and clkit-info.")
+set(CPACK_PACKAGE_DESCRIPTION "The C++23 libraries and headers, files for CMake and pkg-config, and clkit-info.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)

@@ -1,6 +1,6 @@
 # Settings for clkit's own targets. None of them reaches an application.
 function(clkit_target_defaults target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF
     CXX_SCAN_FOR_MODULES OFF
@@ -9,9 +9,7 @@ function(clkit_target_defaults target)
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE
       -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow -Wnon-virtual-dtor -Wold-style-cast
-      -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers
-      # Clang finds a deprecated call inside libstdc++ 12's stable_sort. GCC still reports clkit's own.
-      $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+      -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers)
   endif()
 endfunction()
 
@@ -28,8 +26,7 @@ function(clkit_add_library target name)
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_include_directories(${target} SYSTEM
-    PRIVATE ${CLKIT_OPENCL_HPP_DIR} $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_include_directories(${target} SYSTEM PRIVATE ${CLKIT_OPENCL_HPP_DIR})
 
   # Whoever makes no choice gets a library that is fast, and quick to build.
   if(NOT MSVC AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")

@@ -10,9 +10,9 @@ namespace {
 
 void indexing() {
   const Tensor m = reshape(arange(12), {3, 4});
-  const Tensor column = m[{Slice{}, 1}];                           // m[:, 1]
-  const Tensor corners = m[{Slice{.step = 2}, Slice{.step = 3}}];  // m[::2, ::3]
-  const Tensor picked = m[{tensor<int>({2, 0}), tensor<int>({-1, 0})}];
+  const Tensor column = m[Slice{}, 1];                           // m[:, 1]
+  const Tensor corners = m[Slice{.step = 2}, Slice{.step = 3}];  // m[::2, ::3]
+  const Tensor picked = m[tensor<int>({2, 0}), tensor<int>({-1, 0})];
   const Tensor large = m[m > 8];
   const Tensor edited = slice_update(m, {1, Slice{1, -1}}, -1);  // m[1, 1:-1] = -1, in a copy
   std::cout << "column: " << column << "\ncorners: " << corners << "\npicked: " << picked

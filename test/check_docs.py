@@ -51,7 +51,7 @@ def main():
     if problems:
         sys.exit("\n".join(problems))
     code = [statement for page in ROOT.glob("docs/from-*.md") for statement in statements(page)]
-    command = [*sys.argv[1:], "-std=c++20", "-fsyntax-only", "-w", f"-I{ROOT}/include", "-x", "c++", "-"]
+    command = [*sys.argv[1:], "-std=c++23", "-fsyntax-only", "-w", f"-I{ROOT}/include", "-x", "c++", "-"]
     subprocess.run(command, input=PROLOGUE + "".join(code) + "}", encoding="utf-8", check=True)
     print(len(code), "expressions compile")
 

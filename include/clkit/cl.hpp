@@ -3,12 +3,8 @@
 /// \file
 /// The buffer layer: devices, contexts, queues, typed buffers, images, programs and kernels.
 
-#ifndef __cpp_concepts
-#error "clkit needs C++20: compile with -std=c++20 or later"
-#endif
-
-#ifndef __cpp_concepts
-#error "clkit needs C++20: compile with -std=c++20 or later"
+#ifndef __cpp_multidimensional_subscript
+#error "clkit needs C++23: compile with -std=c++23 or later"
 #endif
 
 #include <clkit/cl/buffer.hpp>

@@ -40,9 +40,4 @@ clkit_add_library(clkit_cl cl
   ../support/format.cpp
   ../support/half.cpp)
 target_compile_definitions(clkit_cl PRIVATE CL_TARGET_OPENCL_VERSION=120)
-# Position-independent code would otherwise keep GCC from inlining along a kernel call's path.
-target_compile_options(clkit_cl PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 target_link_libraries(clkit_cl PUBLIC OpenCL::OpenCL Threads::Threads)
-
-# It alone includes fmt's implementation, which must come before any other use of fmt.
-set_source_files_properties(../support/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -139,7 +139,7 @@ bool CLDevice::supports_correctly_rounded_divide_sqrt() const {
 
 bool CLDevice::supports_extension(std::string_view extension) const {
   const auto device = state_of(*this, "CLDevice::supports_extension");
-  return !extension.empty() && device->extensions.find(text(" {} ", extension)) != std::string::npos;
+  return !extension.empty() && device->extensions.contains(text(" {} ", extension));
 }
 
 }  // namespace clkit

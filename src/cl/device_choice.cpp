@@ -53,7 +53,7 @@ std::optional<CLDevice> match_device(std::vector<CLDevice> devices, const std::s
   }
 
   std::erase_if(devices, [&](const CLDevice& device) {
-    return ascii_lower(device.name() + '\n' + device.platform_name()).find(spec) == std::string::npos;
+    return !ascii_lower(device.name() + '\n' + device.platform_name()).contains(spec);
   });
   return best_of(devices);
 }

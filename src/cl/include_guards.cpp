@@ -60,7 +60,7 @@ std::span<const SourceLine> IncludeGuards::enter(const std::filesystem::path& fi
                                                  std::span<const SourceLine> lines) {
   if (is_once(lines)) copies_.emplace(file, Copy{{}, branches_});
   const auto [macro, inside] = guard_of(lines);
-  if (macro.empty() || options_.find(macro) != std::string::npos ||
+  if (macro.empty() || options_.contains(macro) ||
       macros_.try_emplace(std::string{macro}, file).first->second != file)
     return lines;
   copies_.emplace(file, Copy{std::string{macro}, branches_});

@@ -32,7 +32,7 @@ cl::Program compile(std::string_view call, const ContextState& context, const st
   status = clBuildProgram(program(), 0, nullptr, flags.c_str(), nullptr, nullptr);
   // NVIDIA's compiler writes signatures that its own assembler rejects, if a kernel has no parameters.
   if (status == CL_BUILD_PROGRAM_FAILURE && flags.starts_with(keep_signatures) &&
-      build_log_of(program, context).find("ptxas") != std::string::npos) {
+      build_log_of(program, context).contains("ptxas")) {
     return compile(call, context, code, flags.substr(keep_signatures.size()));
   }
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
@@ -127,7 +127,7 @@ CLProgram build_program(std::string_view call, const CLContext& handle, std::str
   finish_work_at_exit();
   state->unsaved = std::move(slot);
   if (compiles_at_launch(*context)) {
-    state->saves_when_idle = source.code.find("reqd_work_group_size") != std::string::npos;
+    state->saves_when_idle = source.code.contains("reqd_work_group_size");
     context->unsaved_programs.add(state);
   } else {
     state->save();

@@ -70,7 +70,7 @@ std::string restore_positions(std::string log, std::string_view code) {
     std::string_view name = code.substr(at, code.find('\n', at + 1) - at);
     name.remove_prefix(name.find('"') + 1);
     name = name.substr(0, name.find('"'));
-    if (name.find('\\') != std::string::npos) replace_all(log, name, unescaped(name));
+    if (name.contains('\\')) replace_all(log, name, unescaped(name));
   }
   return log;
 }

@@ -18,7 +18,7 @@ std::string name_of(const Kernel& kernel) {
   std::vector<graph::Op> ops;
   for (const ValueId id : kernel.live) {
     const graph::Op op = kernel.values[id].op;
-    if (graph::info(op).cost > 0 && std::ranges::count(ops, op) == 0) ops.push_back(op);
+    if (graph::info(op).cost > 0 && !std::ranges::contains(ops, op)) ops.push_back(op);
   }
   std::string name;
   for (const graph::Op op : std::span{ops}.last(std::min<std::size_t>(ops.size(), 4))) {

@@ -125,7 +125,7 @@ std::vector<std::int64_t> KernelLaunch::encoded() const {
   std::vector<std::int64_t> code{zeroes_results ? 1 : 0};
   for (const std::vector<std::int64_t>& sizes : {global, local}) {
     code.push_back(std::ssize(sizes));
-    code.insert(code.end(), sizes.begin(), sizes.end());
+    code.append_range(sizes);
   }
   for (const Scalar& number : numbers)
     code.insert(code.end(), {static_cast<std::int64_t>(number.holder()), number.bits()});
@@ -147,7 +147,7 @@ Vars add_call(Graph& graph, Node node, const Vars& operands) {
 
 Vars joined(std::initializer_list<std::span<const Var>> lists) {
   Vars all;
-  for (const std::span<const Var> list : lists) all.insert(all.end(), list.begin(), list.end());
+  for (const std::span<const Var> list : lists) all.append_range(list);
   return all;
 }
 

@@ -107,7 +107,7 @@ struct Graph {
 
   /// Throws an `E` whose message starts with the current call.
   template <class E, class... Args>
-  [[noreturn]] void fail(fmt::format_string<const Args&...> pattern, const Args&... arguments) const {
+  [[noreturn]] void fail(std::format_string<const Args&...> pattern, const Args&... arguments) const {
     throw E(std::string{call} + ": " + detail::text(pattern, arguments...));
   }
 };

@@ -3,7 +3,7 @@
 #include <clkit/error.hpp>
 
 #include <algorithm>
-#include <numeric>
+#include <ranges>
 
 #include "graph/elementwise.hpp"
 
@@ -36,15 +36,11 @@ int checked_axis(Var x, std::int64_t axis, int added) {
 }
 
 std::vector<int> checked_axes(Var x, const Axes& axes, int added) {
+  if (!axes.listed()) return std::views::iota(0, x.rank()) | std::ranges::to<std::vector>();
   std::vector<int> checked;
-  if (!axes.listed()) {
-    checked.resize(x.rank());
-    std::iota(checked.begin(), checked.end(), 0);
-    return checked;
-  }
   for (const std::int64_t given : *axes.listed()) {
     const int axis = checked_axis(x, given, added);
-    if (std::ranges::count(checked, axis) > 0) {
+    if (std::ranges::contains(checked, axis)) {
       x.graph().fail<ShapeError>("{} names axis {} of {} twice", to_string(*axes.listed()), axis,
                                  x.describe());
     }
@@ -55,7 +51,7 @@ std::vector<int> checked_axes(Var x, const Axes& axes, int added) {
 
 std::vector<int> other_axes(Var x, const std::vector<int>& axes) {
   std::vector<int> others = checked_axes(x, all_axes);
-  std::erase_if(others, [&](int axis) { return std::ranges::count(axes, axis) > 0; });
+  std::erase_if(others, [&](int axis) { return std::ranges::contains(axes, axis); });
   return others;
 }
 

@@ -162,7 +162,7 @@ std::string read_json(std::string_view where, InputFile& file) {
   std::string json(length, '\0');
   file.read(std::as_writable_bytes(std::span{json}));
   // The parser would take a zero byte for the end.
-  if (json.find('\0') != std::string::npos) refuse_file(where, "the header is not JSON: it has a zero byte");
+  if (json.contains('\0')) refuse_file(where, "the header is not JSON: it has a zero byte");
   return json;
 }
 

@@ -28,7 +28,7 @@ void Provenance::inherit(const Storage& input) {
   if (!inherited) inherited = input.known_failure();
   if (input.provenance.verdicts.empty()) return;
   for (const std::shared_ptr<Verdict>& verdict : input.provenance.verdicts) {
-    if (std::ranges::count(verdicts, verdict) == 0) verdicts.push_back(verdict);
+    if (!std::ranges::contains(verdicts, verdict)) verdicts.push_back(verdict);
   }
   // Reading the verdicts bounds the list in a loop that never reads a result, at the price of a rare wait.
   constexpr std::size_t most_unread = 64;

@@ -23,7 +23,7 @@ Timeline::Window Timeline::after_queueing(std::uint64_t before,
   constexpr std::size_t most_suspects = 8;
   std::shared_ptr<const Program> dropped;  // after the lock is
   const std::scoped_lock lock{suspects_lock_};
-  if (program && std::ranges::count(suspects_, program) == 0) {
+  if (program && !std::ranges::contains(suspects_, program)) {
     if (suspects_.size() == most_suspects) {
       dropped = std::move(suspects_.front());
       suspects_.erase(suspects_.begin());

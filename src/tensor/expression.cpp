@@ -64,7 +64,7 @@ bool Expression::is_view() const {
 }
 
 bool Expression::reads(const runtime::Storage& storage) const {
-  return std::ranges::count(inputs_, &storage, &StoragePtr::get) > 0;
+  return std::ranges::contains(inputs_, &storage, &StoragePtr::get);
 }
 
 bool Expression::reads_shared_memory() const {

@@ -92,13 +92,7 @@ Var updated_window(Var x, Var start, Var values, int axis) {
 
 }  // namespace
 
-Tensor Tensor::operator[](Subscripts&& subscripts) const& {
-  return index_with(subscripts.indexed_.emplace(*this), subscripts.items_);
-}
-
-Tensor Tensor::operator[](Subscripts&& subscripts) && {
-  return index_with(subscripts.indexed_.emplace(std::move(*this)), subscripts.items_);
-}
+Tensor Subscripts::pick() { return index_with(*indexed_, items_); }
 
 Tensor take(const Operand& x, const Operand& indices, std::int64_t axis) {
   return apply("take", [=](Var a, Var at) { return take(a, at, checked_axis(a, axis)); }, x, indices);

@@ -56,7 +56,7 @@ Shape extents_along(Var x, const std::vector<int>& axes) {
 
 Var as_matrix(Var x, const std::vector<int>& row_axes, const std::vector<int>& column_axes) {
   std::vector<int> order = row_axes;
-  order.insert(order.end(), column_axes.begin(), column_axes.end());
+  order.append_range(column_axes);
   return reshape(permute(x, order),
                  {extents_along(x, row_axes).count(), extents_along(x, column_axes).count()});
 }

@@ -64,7 +64,7 @@ graph::Vars conformed(const graph::Graph& graph, std::string_view what, graph::V
 }
 
 Tensors apply_traced(const TracedFunction& function, Tensors arguments, const Transform& transform) {
-  arguments.insert(arguments.end(), function.captures.begin(), function.captures.end());
+  arguments.append_range(function.captures);
   const Device device = TensorAccess::device(function.device);
   return apply_many(function.graph.call, arguments, &device, transform);
 }

@@ -28,7 +28,7 @@ struct Linearization::State {
   [[nodiscard]] Tensors with_changes(
       const Tensors& changes, const std::function<Vars(Graph&, const Vars&, const Vars&)>& transform) const {
     Tensors operands = changes;
-    operands.insert(operands.end(), arguments.begin(), arguments.end());
+    operands.append_range(arguments);
     return apply_traced(function, std::move(operands), [&](Graph& graph, const Vars& vars) {
       graph::Parts parts{vars};
       const Vars given = parts.take(changes.size());

@@ -17,8 +17,7 @@ using graph::Vars;
 Tensors Closure::apply(const Tensors& operands,
                        const std::function<Vars(graph::Graph&, const Vars&, const Vars&)>& transform) const {
   Tensors all = operands;
-  for (const TracedFunction& function : functions_)
-    all.insert(all.end(), function.captures.begin(), function.captures.end());
+  for (const TracedFunction& function : functions_) all.append_range(function.captures);
   const Device device = TensorAccess::device(functions_[0].device);
   return apply_many(functions_[0].graph.call, all, &device, [&](graph::Graph& graph, const Vars& vars) {
     graph::Parts parts{vars};

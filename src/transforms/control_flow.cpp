@@ -190,7 +190,7 @@ Tensors run_counted(const Operand& first, const Operand& end, const FlatArgument
     all.leaves.push_back(tensor ? *tensor : Tensor{});
   }
   for (const auto& [place, number] : state.numbers) all.numbers.emplace_back(2 + place, number);
-  all.leaves.insert(all.leaves.end(), state.leaves.begin(), state.leaves.end());
+  all.leaves.append_range(state.leaves);
   return with_tensor_bounds(all, body);
 }
 

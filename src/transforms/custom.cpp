@@ -23,7 +23,7 @@ void check_is_one_expression(const std::string& expression) {
   for (const char c : expression) {
     depth += depth < 0 ? 0 : c == '(' ? 1 : c == ')' ? -1 : 0;
   }
-  const auto has = [&](std::string_view part) { return expression.find(part) != std::string::npos; };
+  const auto has = [&](std::string_view part) { return expression.contains(part); };
   // From `<%` on, these are other spellings of braces, # and backslash.
   constexpr std::array<std::string_view, 6> escapes{"//", "/*", "<%", "%>", "%:", "?\?"};
   if (depth != 0 || expression.find_first_not_of(" \t\r\n") == std::string::npos ||
@@ -90,12 +90,11 @@ std::vector<Tensor> detail::with_rule(RuleDirection direction, const FlatArgumen
   const std::vector<graph::Type> values = output_types(traced.graph);
 
   std::vector<graph::Type> rule_inputs = arguments;
-  for (const auto* types : {&values, is_forward ? &arguments : &values})
-    rule_inputs.insert(rule_inputs.end(), types->begin(), types->end());
+  for (const auto* types : {&values, is_forward ? &arguments : &values}) rule_inputs.append_range(*types);
   const Closure closure{{trace_on(call, leaves, rule_inputs, rule)}};
 
   Tensors inputs = leaves;
-  inputs.insert(inputs.end(), traced.captures.begin(), traced.captures.end());
+  inputs.append_range(traced.captures);
   return closure.apply(inputs, [&](Graph& graph, const Vars& given, const Vars& rule_constants) {
     graph::Parts operands{given};
     using Direction = graph::CustomDerivative::Direction;

@@ -91,7 +91,7 @@ TEST_CASE("running sums reach past 2^31 elements" * ON_REQUEST("soak")) {
   for (const std::int64_t columns : {1, 2}) {
     const Tensor sums = cumulative_sum(reshape(threes, {-1, columns}), 0, DType::uint8).eval();
     for (const std::int64_t row : {std::int64_t{70'001}, count / columns - 1}) {
-      CHECK(sums[{row, 0}].item<int>() == 3 * (row + 1) % 256);
+      CHECK(sums[row, 0].item<int>() == 3 * (row + 1) % 256);
     }
   }
 }

@@ -436,7 +436,7 @@ std::string RandomProgram::listing() const {
   std::ostringstream out;
   for (int i = 0; i < std::ssize(steps); ++i) {
     out << '\n'
-        << i << (std::ranges::count(outputs, i) > 0 ? " out " : "     ") << steps[i].value.dtype
+        << i << (std::ranges::contains(outputs, i) ? " out " : "     ") << steps[i].value.dtype
         << Shape{steps[i].value.shape} << " = " << steps[i].name << " of " << Shape{steps[i].operands};
   }
   return out.str();

@@ -203,8 +203,7 @@ TEST_CASE_FIXTURE(OnRank,
   CHECK((broadcast(tree, 1)[1].to_vector<std::int32_t>() == ramp(1, 1)));
 
   std::vector<std::int32_t> rows;
-  for (const auto& row : {ramp(0, 1), ramp(1, 1), ramp(2, 1)})
-    rows.insert(rows.end(), row.begin(), row.end());
+  for (const auto& row : {ramp(0, 1), ramp(1, 1), ramp(2, 1)}) rows.append_range(row);
   CHECK((all_gather(tree)[1].to_vector<std::int32_t>() == rows));
 }
 

@@ -40,9 +40,9 @@ TEST_CASE("softmax and its kin have the right derivatives with ties, masks and l
     return {
         {"Near(p, 'float32', slack=5e-7)", slopes([](const Tensor& t) { return logsumexp(t, 1); }, x)},
         {"Near(first - p, 'float32', slack=5e-7)",
-         slopes([](const Tensor& t) { return log_softmax(t)[{ellipsis, 0}]; }, x)},
+         slopes([](const Tensor& t) { return log_softmax(t)[ellipsis, 0]; }, x)},
         {"Near(p[:, :1] * (first - p), 'float32', slack=5e-7)",
-         slopes([](const Tensor& t) { return softmax(t)[{ellipsis, 0}]; }, x)},
+         slopes([](const Tensor& t) { return softmax(t)[ellipsis, 0]; }, x)},
     };
   });
 }

@@ -8,13 +8,13 @@ TEST_CASE("subscripts agree with NumPy") {
   check_plan([&]() -> Expectations {
     return {
         {"x[-1]", x[-1]},
-        {"x[2, 3, 19]", x[{std::size_t{2}, 3, 19}]},
+        {"x[2, 3, 19]", x[std::size_t{2}, 3, 19]},
         {"x[1:]", x[Slice{1}]},
-        {"x[0, 1:-1, ::3]", x[{0, Slice{1, -1}, Slice{.step = 3}}]},
-        {"x[..., ::-1]", x[{ellipsis, Slice{.step = -1}}]},
-        {"x[None, 1, ..., None, -2]", x[{newaxis, 1, ellipsis, newaxis, -2}]},
-        {"x[0, 0, 0, ...]", x[{0, 0, 0, ellipsis}]},
-        {"x[-9:9, :-9:-2, 17:2:-4]", x[{Slice{-9, 9}, Slice{.stop = -9, .step = -2}, Slice{17, 2, -4}}]},
+        {"x[0, 1:-1, ::3]", x[0, Slice{1, -1}, Slice{.step = 3}]},
+        {"x[..., ::-1]", x[ellipsis, Slice{.step = -1}]},
+        {"x[None, 1, ..., None, -2]", x[newaxis, 1, ellipsis, newaxis, -2]},
+        {"x[0, 0, 0, ...]", x[0, 0, 0, ellipsis]},
+        {"x[-9:9, :-9:-2, 17:2:-4]", x[Slice{-9, 9}, Slice{.stop = -9, .step = -2}, Slice{17, 2, -4}]},
         {"x[2:1]", x[Slice{2, 1}]},
         {"x[::-9]", x[Slice{INT64_MAX, INT64_MIN, INT64_MIN}]},
         {"x[:, 2]", x[std::vector<Subscript>{Slice{}, 2}]},
@@ -32,7 +32,7 @@ TEST_CASE("every slice of a short axis has NumPy's elements" * ON_REQUEST("soak"
     for (const auto start : bounds) {
       for (const auto stop : bounds) {
         const std::vector<int> part = x[Slice{start, stop, step}].to_vector<int>();
-        picked.insert(picked.end(), part.begin(), part.end());
+        picked.append_range(part);
         counts.push_back(std::ssize(part));
       }
     }
@@ -50,11 +50,11 @@ TEST_CASE("tensors of indices agree with NumPy") {
   check_plan([&]() -> Expectations {
     return {
         {"x[i]", x[i]},
-        {"x[i, j]", x[{i, j}]},
-        {"x[:, i, j + 5]", x[{Slice{}, i, j + 5}]},
-        {"x[i, 1:, j]", x[{i, Slice{1}, j}]},
-        {"x[1, :, j]", x[{1, Slice{}, j}]},
-        {"x[None, j, 2]", x[{newaxis, j, 2}]},
+        {"x[i, j]", x[i, j]},
+        {"x[:, i, j + 5]", x[Slice{}, i, j + 5]},
+        {"x[i, 1:, j]", x[i, Slice{1}, j]},
+        {"x[1, :, j]", x[1, Slice{}, j]},
+        {"x[None, j, 2]", x[newaxis, j, 2]},
         {"x[j[0]]", x[j[0]]},
         {"x.take(k)", take(x, k)},
         {"x.take(i, 1)", take(x, i, -2)},
@@ -110,7 +110,7 @@ TEST_CASE("an index out of range is a RangeError on every read of the result and
 TEST_CASE("indexing a temporary extends its expression") {
   const Tensor x = given("x", "sample((100, 100), 'int32')");
   Tensor result;
-  CHECK(launches_of([&] { return result = (x * x)[{Slice{}, 3}] + (x + 1)[7]; }) == 1);
+  CHECK(launches_of([&] { return result = (x * x)[Slice{}, 3] + (x + 1)[7]; }) == 1);
   check_numpy("(x * x)[:, 3] + (x + 1)[7]", result);
 }
 
@@ -129,10 +129,10 @@ TEST_CASE("a new index needs no new program") {
 TEST_CASE("indexing refuses subscripts that do not fit") {
   const Tensor x = zeros({2, 3});
   const Tensor i = zeros({4}, DType::int32);
-  CHECK_ERROR((x[{0, 3}]), RangeError, "operator[]", "index 3", "axis 1", "float32[2, 3]");
+  CHECK_ERROR((x[0, 3]), RangeError, "operator[]", "index 3", "axis 1", "float32[2, 3]");
   CHECK_ERROR(x[SIZE_MAX], RangeError, "axis 0");
-  CHECK_ERROR((x[{0, 0, 0}]), ShapeError, "3 subscripts", "float32[2, 3]");
-  CHECK_ERROR((x[{ellipsis, ellipsis}]), ShapeError, "ellipsis");
+  CHECK_ERROR((x[0, 0, 0]), ShapeError, "3 subscripts", "float32[2, 3]");
+  CHECK_ERROR((x[ellipsis, ellipsis]), ShapeError, "ellipsis");
   CHECK_ERROR(x[Slice{.step = 0}], RangeError, "step of 0");
   CHECK_ERROR(take(x, x), TypeError, "take", "integers", "float32[2, 3]");
   CHECK_ERROR(take(zeros({0}), i), RangeError, "take", "empty axis");

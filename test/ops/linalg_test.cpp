@@ -14,9 +14,9 @@ TEST_CASE("matmul agrees with NumPy for every rank") {
         {"product(a, v)", matmul(a, v)},
         {"product(v, b)", matmul(v, b)},
         {"product(v, v)", matmul(v, v)},
-        {"product(b[0].T, a[0, 0].T)", matmul(transpose(b[0]), transpose(a[{0, 0}]))},
-        {"product(v[:, None], v[None])", matmul(v[{Slice{}, newaxis}], v[newaxis])},
-        {"a[..., :0] @ b[:, :0]", matmul(a[{ellipsis, Slice{0, 0}}], b[{Slice{}, Slice{0, 0}}])},
+        {"product(b[0].T, a[0, 0].T)", matmul(transpose(b[0]), transpose(a[0, 0]))},
+        {"product(v[:, None], v[None])", matmul(v[Slice{}, newaxis], v[newaxis])},
+        {"a[..., :0] @ b[:, :0]", matmul(a[ellipsis, Slice{0, 0}], b[Slice{}, Slice{0, 0}])},
         {"a[:0] @ b", matmul(a[Slice{0, 0}], b)},
         {"b.swapaxes(1, 2)", matrix_transpose(b)},
     };
@@ -48,8 +48,8 @@ TEST_CASE("tensordot and vecdot agree with NumPy") {
         {"np.tensordot(a, b, 0)", tensordot(a, b, 0)},
         {"np.tensordot(b, a, 1)", tensordot(b, a, 1)},
         {"np.tensordot(a, b, ((2, 0), (1, 2)))", tensordot(a, b, {-1, 0}, {1, 2})},
-        {"np.einsum('ijk,jk->ij', a, b[..., 0])", vecdot(a, b[{ellipsis, 0}])},
-        {"np.einsum('ijk,jk->ik', a, b[..., 0])", vecdot(a, b[{ellipsis, 0}], -2)},
+        {"np.einsum('ijk,jk->ij', a, b[..., 0])", vecdot(a, b[ellipsis, 0])},
+        {"np.einsum('ijk,jk->ik', a, b[..., 0])", vecdot(a, b[ellipsis, 0], -2)},
     };
   });
 }

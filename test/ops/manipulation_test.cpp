@@ -18,7 +18,7 @@ TEST_CASE("rearranging agrees with NumPy") {
         {"x.squeeze()", squeeze(x)},
         {"x[None].squeeze(2)", squeeze(x[newaxis], 2)},
         {"np.broadcast_to(x, (3, 2, 4, 5))", broadcast_to(x, {3, 2, 4, 5})},
-        {"np.broadcast_arrays(x[0], x[..., :1])[0]", broadcast_arrays({x[0], x[{ellipsis, Slice{0, 1}}]})[0]},
+        {"np.broadcast_arrays(x[0], x[..., :1])[0]", broadcast_arrays({x[0], x[ellipsis, Slice{0, 1}]})[0]},
         {"np.flip(x)", flip(x)},
         {"np.flip(x, (0, 2))", flip(x, {0, 2})},
         {"np.roll(x, 7)", roll(x, 7)},
@@ -29,7 +29,7 @@ TEST_CASE("rearranging agrees with NumPy") {
         {"np.repeat(x, 2, -2)", repeat(x, 2, -2)},
         {"np.repeat(x, 0, 0)", repeat(x, 0, 0)},
         {"np.tile(x, (2, 1))", tile(x, {2, 1})},
-        {"np.tile(x[0, 0], (2, 1, 3))", tile(x[{0, 0}], {2, 1, 3})},
+        {"np.tile(x[0, 0], (2, 1, 3))", tile(x[0, 0], {2, 1, 3})},
         {"np.flip(np.roll(none.T, 1, 0))", flip(roll(transpose(none), 1, 0))},
         {"np.tile(none, (2, 2))", tile(none, {2, 2})},
     };
@@ -98,11 +98,11 @@ TEST_CASE("a stencil is one kernel, by rolls, slices or padding") {
 
   const Slice inner{1, -1};
   CHECK(launches_of([&] {
-          return next = slice_update(u, {inner, inner}, u[{Slice{2}, inner}] + u[{inner, Slice{0, -2}}]);
+          return next = slice_update(u, {inner, inner}, u[Slice{2}, inner] + u[inner, Slice{0, -2}]);
         }) == 1);
   check_numpy("assigned(u, np.s_[1:-1, 1:-1], u[2:, 1:-1] + u[1:-1, :-2])", next);
 
-  CHECK(launches_of([&] { return next = pad(u * 2, {{1, 1}})[{Slice{2}, inner}] - u; }) == 1);
+  CHECK(launches_of([&] { return next = pad(u * 2, {{1, 1}})[Slice{2}, inner] - u; }) == 1);
   check_numpy("np.pad(u * 2, 1)[2:, 1:-1] - u", next);
 }
 

@@ -43,8 +43,8 @@ TEST_CASE("softmax, logsumexp and layer_norm agree with their definitions") {
         {"precise(logsumexp, h, ulps=1)", logsumexp(h)},
         {"np.float32([0, -np.inf, np.inf, np.nan, 3e38])", logsumexp(odd, 1)},
         {"np.float32([[1, 0], [1, 0]])", softmax(odd)[Slice{.step = 4}]},
-        {"np.full(5, -np.inf, 'float32')", logsumexp(x[{Slice{}, Slice{0, 0}}], 1)},
-        {"x[:, :0]", softmax(x[{Slice{}, Slice{0, 0}}])},
+        {"np.full(5, -np.inf, 'float32')", logsumexp(x[Slice{}, Slice{0, 0}], 1)},
+        {"x[:, :0]", softmax(x[Slice{}, Slice{0, 0}])},
         // The mean of a row is good to a few units in its last place.
         {"precise(norm, x, ulps=8, slack=2e-7 * abs(x).max(1, keepdims=True))", layer_norm(x)},
         {"precise(lambda a: norm(a, (0, 1), 0.5) * w + 2, h, ulps=1, slack=1e-5)",

@@ -14,14 +14,14 @@ add_package_test(subproject_settings subproject_settings "${own}" "")
 add_package_test(subdirectory_static subproject "${own}" "-DROUTE=add_subdirectory;-DSHARED=OFF" SOAK)
 add_package_test(fetched_shared subproject "${own}" "-DROUTE=FetchContent;-DSHARED=ON" SOAK)
 
-find_program(CLKIT_CLANG clang++-19 DOC "The second compiler that the library is built with")
+find_program(CLKIT_CLANG clang++-22 DOC "The second compiler that the library is built with")
 if(CLKIT_CLANG)
   # One build serves the most that differs from the main one: compiler, linkage and route. It starts first.
   add_package_test(fetched_shared_clang subproject "${CLKIT_CLANG}" "-DROUTE=FetchContent;-DSHARED=ON")
   set_tests_properties(package_fetched_shared_clang PROPERTIES COST 100)
   add_package_test(subdirectory_static_clang subproject "${CLKIT_CLANG}" "-DROUTE=add_subdirectory;-DSHARED=OFF" SOAK)
 else()
-  message(WARNING "clang++-19 was not found, so the builds with it are left out")
+  message(WARNING "clang++-22 was not found, so the builds with it are left out")
 endif()
 
 find_program(CLKIT_DPKG_SHLIBDEPS dpkg-shlibdeps)

@@ -1,5 +1,5 @@
 # What the scripts in this folder are made of. They get SOURCE and WORK, two folders, and COMPILER and GENERATOR.
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 4.4)
 
 # Runs a command, and sets `output` to what it printed.
 function(run)
@@ -72,7 +72,7 @@ function(use_pkg_config prefix)
   foreach(program package IN ZIP_LISTS programs packages)
     run(pkg-config --cflags --libs ${package})
     separate_arguments(flags UNIX_COMMAND "${output}")
-    run("${COMPILER}" -std=c++20 -Wall -Wextra -Werror "${WORK}/application/${program}.cpp" -o "${WORK}/${program}"
+    run("${COMPILER}" -std=c++23 -Wall -Wextra -Werror "${WORK}/application/${program}.cpp" -o "${WORK}/${program}"
       "-I${WORK}/build/with_buffers_kernels" ${flags} "-Wl,-rpath,${pc_folder}/..")
   endforeach()
   check_programs("${WORK}")
@@ -97,7 +97,7 @@ function(use_debian_package folder)
   file(GLOB package "${WORK}/deb/clkit_*.deb")
   run(dpkg-deb --field "${package}" Depends Recommends)
   expect("${output}" "Depends: ocl-icd-opencl-dev.*libc6.*libstdc..6.*Recommends: pocl-opencl-icd")
-  expect_no("${output}" "fmt|json|boost|clkit")
+  expect_no("${output}" "json|boost|clkit")
   run(dpkg-deb --extract "${package}" "${WORK}/unpacked")
   run("${WORK}/unpacked/usr/bin/clkit-info")
   use_find_package("${WORK}/unpacked/usr")

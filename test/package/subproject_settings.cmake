@@ -8,7 +8,8 @@ unset(ENV{CMAKE_BUILD_TYPE})
 
 # Sets `library` and `application` to their compile commands, and `others` to all the rest.
 macro(read_commands)
-  configure("${WORK}/application" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DBUILD_TESTING=ON ${ARGN})
+  configure("${WORK}/application" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DBUILD_TESTING=ON
+    -DCMAKE_CXX_SCAN_FOR_MODULES=OFF ${ARGN})
   file(STRINGS "${WORK}/build/compile_commands.json" others REGEX "\"command\":")
   string(REPLACE "${WORK}" "" others "${others}")
   set(library "${others}")
@@ -33,11 +34,11 @@ expect("${installed}" "^$")
 read_commands(-DCMAKE_BUILD_TYPE=Debug)
 expect_no("${library}" " -O")
 
-read_commands(-DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON -DCLKIT_INSTALL=ON
+read_commands(-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON -DCLKIT_INSTALL=ON
   "-DCMAKE_PROJECT_application_INCLUDE=${CMAKE_CURRENT_LIST_DIR}/own_dependencies.cmake")
 expect("${library}" "own_headers")
 
 execute_process(COMMAND "${CMAKE_COMMAND}" "${WORK}/build" -UCMAKE_PROJECT_application_INCLUDE
   ERROR_VARIABLE errors OUTPUT_QUIET)
-expect("${errors}" "To build clkit, install.*libfmt-dev.*nlohmann-json3-dev")
+expect("${errors}" "To build clkit, install.*nlohmann-json3-dev")
 expect_no("${errors}" "ocl-icd")

@@ -20,7 +20,7 @@ void set_variable(const char* name, const std::optional<std::string>& value) {
 void check_contains(const std::string& message, std::initializer_list<std::string_view> parts) {
   CHECK(!message.empty());
   for (const std::string_view part : parts) {
-    CHECK_MESSAGE(message.find(part) != std::string::npos, "'", part, "' is not in: ", message);
+    CHECK_MESSAGE(message.contains(part), "'", part, "' is not in: ", message);
   }
 }
 

@@ -15,7 +15,7 @@ clkit_add_run(tensor_large_as_gpu SOAK COMMAND tensor_test --no-skip --test-suit
 
 if(NOT CLKIT_SANITIZER)
   clkit_add_run(compile_errors
-    COMMAND sh -c "! \"$@\" 2>&1" sh "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only "-I${PROJECT_SOURCE_DIR}/include"
+    COMMAND sh -c "! \"$@\" 2>&1" sh "${CMAKE_CXX_COMPILER}" -std=c++23 -fsyntax-only "-I${PROJECT_SOURCE_DIR}/include"
       -idirafter "${OpenCL_INCLUDE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp"
     PRINTS "write x = slice_update" "pass a Tensor as to_buffer" "a struct needs members"
       "a loop's index as a Tensor" "Read values outside it")

@@ -7,7 +7,7 @@ clkit_add_test(transforms
     rules_test.cpp
     vmap_test.cpp
     workload_test.cpp
-  LIBRARIES clkit::clkit fmt::fmt-header-only
+  LIBRARIES clkit::clkit
   OCLGRIND --test-suite=small)
 target_include_directories(transforms_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 # The transforms themselves know nothing of schedules, but loops and users' ops do.

@@ -58,9 +58,9 @@ const std::vector<RuleCase>& rule_cases() {
       {Op::iota, [](X x, X) { return x * arange(4); }},
       {Op::reshape, [](X x, X y) { return reshape(reshape(x, {2, 6}) * reshape(y, {2, 6}), {3, 4}); }},
       {Op::stop_gradient, [](X x, X y) { return stop_gradient(floor(x * 4)) * y; }},
-      {Op::broadcast, [](X x, X y) { return x[1] * y * x[{2, 3}]; }},
+      {Op::broadcast, [](X x, X y) { return x[1] * y * x[2, 3]; }},
       {Op::move_axis, [](X x, X y) { return reshape(moveaxis(reshape(x, {3, 2, 2}), 0, 2), {3, 4}) * y; }},
-      {Op::slice, [](X x, X y) { return tile(x[{ellipsis, Slice{3, {}, -2}}], {2}) * y; }},
+      {Op::slice, [](X x, X y) { return tile(x[ellipsis, Slice{3, {}, -2}], {2}) * y; }},
       {Op::spread, [](X x, X y) { return concat({x[Slice{0, 1}], y[Slice{1}]}) * x; }},
       {Op::roll, [](X x, X y) { return roll(x, 1, 1) * y; }},
       {Op::gather, [](X x, X y) { return take_along_axis(x, digits(y)) * x; }},
@@ -89,7 +89,7 @@ const std::vector<RuleCase>& rule_cases() {
       {Op::scatter_add, [](X x, X y) { return scatter_add(y, digits(y), x * x, 1); }},
       {Op::scan, recurrence},
       {Op::while_loop, grown, Depth::forward},
-      {Op::cond, [](X x, X y) { return cond(x[{0, 0}] < 0.5, [&] { return x * y; }, [&] { return x / y; }); }},
+      {Op::cond, [](X x, X y) { return cond(x[0, 0] < 0.5, [&] { return x * y; }, [&] { return x / y; }); }},
       {Op::custom_kernel, [](X x, X) { return cubed_by_kernel(x); }},
       {Op::custom_derivative, [](X x, X) {
          return custom_jvp([](X t) { return t * t; }, [](X t, X, X change) { return 2 * t * change; })(x);
@@ -201,7 +201,7 @@ TEST_CASE("every primitive has a case whose graph uses it") {
     REQUIRE(each != rule_cases().end());
     const auto body = [&](const Tensors& in) { return Tensors{each->function(in[0], in[1])}; };
     const detail::TracedFunction traced = detail::trace_on("test", tree_leaves(point(1)), types, body);
-    CHECK(std::ranges::count(traced.graph.nodes, row.op, &graph::Node::op) > 0);
+    CHECK(std::ranges::contains(traced.graph.nodes, row.op, &graph::Node::op));
   }
 }
 

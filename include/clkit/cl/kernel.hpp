@@ -31,13 +31,14 @@ class CLKernel : public CLHandle {
   [[nodiscard]] std::size_t max_work_group_size(const CLDevice& device) const;
 
   /// Queues the kernel, and returns its event.
-  template <KernelArgument... Args>  // pass a Tensor as to_buffer<T>(tensor)
-  CLEvent operator()(const CLQueue& queue, const NDRange& range, const Args&... arguments) const {
+  template <KernelArgument... Args>
+  CLEvent operator()(const CLQueue& queue, const NDRange& range,  // pass a Tensor as to_buffer<T>(tensor)
+                     const Args&... arguments) const {
     return (*this)(queue, range, WaitList{}, arguments...);
   }
 
   /// Queues the kernel to run after some events, and returns its event.
-  template <KernelArgument... Args>  // pass a Tensor as to_buffer<T>(tensor)
+  template <KernelArgument... Args>
   CLEvent operator()(const CLQueue& queue, const NDRange& range, WaitList after,
                      const Args&... arguments) const {
     const std::array<KernelArg, sizeof...(Args)> list{KernelArg(arguments)...};
@@ -50,8 +51,9 @@ class CLKernel : public CLHandle {
                      WaitList after = {}, std::optional<std::size_t> bytes_moved = {}) const;
 
   /// Queues the kernel without an event, which is cheaper.
-  template <KernelArgument... Args>  // pass a Tensor as to_buffer<T>(tensor)
-  void launch(const CLQueue& queue, const NDRange& range, const Args&... arguments) const {
+  template <KernelArgument... Args>
+  void launch(const CLQueue& queue, const NDRange& range,  // pass a Tensor as to_buffer<T>(tensor)
+              const Args&... arguments) const {
     const std::array<KernelArg, sizeof...(Args)> list{KernelArg(arguments)...};
     launch(queue, range, std::span<const KernelArg>{list});
   }

@@ -7,7 +7,7 @@
 
 /// \file
 /// What goes between a tensor's brackets. NumPy's `x[0, 1:-1, ..., ::2, None]` is
-/// `x[{0, Slice{1, -1}, ellipsis, Slice{.step = 2}, newaxis}]`.
+/// `x[0, Slice{1, -1}, ellipsis, Slice{.step = 2}, newaxis]`.
 
 namespace clkit {
 
@@ -68,9 +68,18 @@ class Subscripts {
     items_.emplace_back(Scalar{index}.fits(DType::int64) ? static_cast<std::int64_t>(index) : INT64_MAX);
   }
 
+  [[nodiscard]] Tensor pick();
+
   std::vector<Subscript> items_;
   /// The indexed tensor. It waits here because an Operand must last to the end of the caller's statement.
   std::optional<Operand> indexed_;
 };
+
+template <class Self, class... More>
+Tensor Tensor::operator[](this Self&& self, Subscripts&& subscripts, More&&... more) {
+  (subscripts.add(std::forward<More>(more)), ...);
+  subscripts.indexed_.emplace(std::forward<Self>(self));
+  return subscripts.pick();
+}
 
 }  // namespace clkit

@@ -49,12 +49,10 @@ class Tensor {
   /// Where it lives.
   [[nodiscard]] Device device() const;
 
-  /// The elements that NumPy's indexing picks: `x[2]`, `x[Slice{1, -1}]`, `x[{ellipsis, 0}]`, `x[indices]`.
-  /// See subscript.hpp. An integer that is out of range is a RangeError.
-  [[nodiscard]] Tensor operator[](Subscripts&& subscripts) const&;
-
-  /// The same on a temporary, whose expression it extends.
-  [[nodiscard]] Tensor operator[](Subscripts&& subscripts) &&;
+  /// The elements that NumPy's indexing picks: `x[2, 0]`, `x[Slice{1, -1}]`, `x[ellipsis, 0]`, `x[indices]`.
+  /// See subscript.hpp, which defines this. An integer that is out of range is a RangeError.
+  template <class Self, class... More>
+  [[nodiscard]] Tensor operator[](this Self&& self, Subscripts&& subscripts, More&&... more);
 
   /// Queues the work for its values, if that is still pending, and does not wait. Returns this handle.
   Tensor launch() const;

@@ -52,7 +52,7 @@ Ref Emitter::index(const Index& index, const Copies& copies, Lane lane) {
       offsets.push_back(
           {scaled(text("LANE_NUMBERS_{}({})", lanes, register_type(dtype, lanes)), factor), dtype, lanes});
   }
-  parts.insert(parts.end(), offsets.begin(), offsets.end());
+  parts.append_range(offsets);
 
   if (parts.empty()) return literal(0, dtype);
   Ref sum = define_index(parts[0].lanes, parts[0].depth, parts[0].text);

@@ -31,7 +31,7 @@ void refine(Cuts& cuts, const Cuts& other) {
 graph::Operands distinct_operands(const graph::Node& node) {
   graph::Operands distinct;
   for (const graph::NodeId operand : node.operands) {
-    if (std::ranges::count(distinct, operand) == 0) distinct.push_back(operand);
+    if (!std::ranges::contains(distinct, operand)) distinct.push_back(operand);
   }
   return distinct;
 }

@@ -263,7 +263,7 @@ class Fuser {
     for (Request& known : in_draft) {
       if (value_of(known).index != index) continue;
       for (const ScopeId scope : scopes) {
-        if (std::ranges::count(known.scopes, scope) == 0) known.scopes.push_back(scope);
+        if (!std::ranges::contains(known.scopes, scope)) known.scopes.push_back(scope);
       }
       return known.value;
     }

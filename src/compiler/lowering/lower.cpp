@@ -204,7 +204,7 @@ class Lowering {
     Vars results = scan.carried;
     std::vector<std::int64_t> kept;
     for (std::int64_t i = 0; i < std::ssize(types); ++i) {
-      if (i < std::ssize(scan.carried) || std::ranges::count(used, i) > 0) kept.push_back(i);
+      if (i < std::ssize(scan.carried) || std::ranges::contains(used, i)) kept.push_back(i);
       if (i >= std::ssize(scan.carried)) results.push_back(constant(into_, 0, types[i]));
     }
     if (scan.length == 0) return results;

@@ -40,13 +40,13 @@ void keep_between_passes(Schedule& schedule, const Kernel& kernel, const Target&
     const Pass& pass = kernel.passes[number];
     const std::vector<AtomId>& loops = kernel.nests[pass.nest].variables;
     if (loops.size() != 1 || schedule[loops[0]].steps == 1) continue;
-    const auto visit = [&](const auto& self, ValueId id) -> double {
+    const auto visit = [&](this const auto& self, ValueId id) -> double {
       const Value& value = kernel.values[id];
       if (!contains(value.variables, loops[0])) return 0;
       if (first_pass[id] < 0) {
         first_pass[id] = number;
         instructions[id] = graph::info(value.op).cost;
-        for (const ValueId operand : value.operands) instructions[id] += self(self, operand);
+        for (const ValueId operand : value.operands) instructions[id] += self(operand);
       } else if (first_pass[id] < number && instructions[id] >= tuning::cpu::kept_instructions &&
                  value.op != graph::Op::repeat) {
         kept.push_back({id, first_pass[id]});
@@ -55,8 +55,8 @@ void keep_between_passes(Schedule& schedule, const Kernel& kernel, const Target&
       }
       return instructions[id];
     };
-    for (const ValueId id : pass.reductions) visit(visit, kernel.values[id].operands[0]);
-    for (const int store : pass.stores) visit(visit, kernel.stores[store].value);
+    for (const ValueId id : pass.reductions) visit(kernel.values[id].operands[0]);
+    for (const int store : pass.stores) visit(kernel.stores[store].value);
   }
   schedule.kept_steps = room_for(target, schedule, kernel, kept);
   if (steps <= schedule.kept_steps) schedule.kept = std::move(kept);

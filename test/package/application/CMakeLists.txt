@@ -1,5 +1,5 @@
 # An application that knows nothing of clkit's tree. ROUTE says how it gets clkit.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(application LANGUAGES CXX)
 
 if(ROUTE STREQUAL find_package)

@@ -19,12 +19,12 @@ std::optional<std::string> false_property(const Faults& faults, cl_device_id dev
   const auto limit = [&](std::optional<std::size_t> value) {
     return when(value.has_value(), value.value_or(0));
   };
-  const bool is_gpu = std::ranges::count(faults.discrete_gpus, device) > 0 || poses_as_large_gpu();
+  const bool is_gpu = std::ranges::contains(faults.discrete_gpus, device) || poses_as_large_gpu();
   switch (name) {
     case CL_DEVICE_MAX_COMPUTE_UNITS:
       return when(poses_as_large_gpu(), cl_uint{large_gpu_compute_units});
     case CL_DEVICE_ENDIAN_LITTLE:
-      return when(std::ranges::count(faults.big_endian_devices, device) > 0, cl_bool{CL_FALSE});
+      return when(std::ranges::contains(faults.big_endian_devices, device), cl_bool{CL_FALSE});
     case CL_DEVICE_TYPE:
       return when(is_gpu, cl_device_type{CL_DEVICE_TYPE_GPU});
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
