@@ -18,7 +18,7 @@ int main() try {
   const auto buffer = context.create_host_buffer<int>(Usage::input_output, 100);
   {
     const Mapping<int> view = buffer.map(queue, MapFlags::write_discard);
-    std::iota(view.begin(), view.end(), 1);
+    std::ranges::iota(view, 1);
   }  // Unmapped here.
   twice(queue, {100}, buffer);
 

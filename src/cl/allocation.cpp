@@ -91,7 +91,7 @@ Allocation::~Allocation() {
       queue->run_deferring_errors([] { throw; });
       return;
     }
-    std::fprintf(stderr, "clkit: %s\n", error.what());
+    std::fputs(text("clkit: {}\n", error.what()).c_str(), stderr);
   }
 }
 

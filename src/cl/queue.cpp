@@ -35,7 +35,7 @@ QueueState::~QueueState() {
   if (owner_ == Owner::clkit) settle();
   for (const KeptMemory& kept : kept_) kept.event.wait();
   for (const DeferredError& deferred : deferred_) {
-    std::fprintf(stderr, "clkit: a queue ended before it could report: %s\n", deferred.message.c_str());
+    std::fputs(text("clkit: a queue ended before it could report: {}\n", deferred.message).c_str(), stderr);
   }
 }
 

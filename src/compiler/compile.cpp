@@ -66,7 +66,7 @@ Plan compile(const graph::Graph& graph, const Target& target, Sizes sizes) {
   const graph::Graph simplified = simplify(lower(graph, checks));
   PlanBuilder builder{simplified};
   for (Stage& stage : fuse(simplified, target)) {
-    if (Kernel* kernel = std::get_if<Kernel>(&stage)) {
+    if (auto* kernel = std::get_if<Kernel>(&stage)) {
       add_kernel(builder, std::move(*kernel), target, sizes, Splitting::allowed);
     } else {
       add_unfused(builder, simplified, std::get<graph::NodeId>(stage), target, sizes);

@@ -54,7 +54,7 @@ struct Sorted {
     std::vector<std::int64_t> line(length);
     for (const std::int64_t start : shape.line_starts()) {
       const T* from = input.data() + start;
-      std::iota(line.begin(), line.end(), 0);
+      std::ranges::iota(line, 0);
       std::stable_sort(line.data(), line.data() + length, [&](std::int64_t i, std::int64_t j) {
         const auto a = +from[i * stride];
         const auto b = +from[j * stride];

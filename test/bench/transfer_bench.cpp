@@ -10,7 +10,7 @@ namespace {
 
 struct TransferData {
   explicit TransferData(const benchmark::State& state) : bytes(static_cast<std::size_t>(state.range(0))) {
-    std::iota(values.begin(), values.end(), 1);
+    std::ranges::iota(values, 1);
   }
 
   std::size_t bytes;

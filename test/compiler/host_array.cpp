@@ -70,7 +70,7 @@ HostArray HostArray::generate(DType dtype, const Extents& shape,
                               const std::function<Number(const Extents&)>& element) {
   HostArray array{dtype, shape};
   std::vector<int> axes(shape.size());
-  std::iota(axes.begin(), axes.end(), 0);
+  std::ranges::iota(axes, 0);
   Extents position(shape.size());
   for (bool more = count_of(shape) > 0; more; more = advance(position, shape, axes))
     array.values.push_back(fitted(element(position), dtype));

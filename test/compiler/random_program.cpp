@@ -281,7 +281,7 @@ class Generator {
 
   void permute(int a) {
     std::vector<int> order(of(a).rank());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     for (std::size_t i = 1; i < order.size(); ++i) std::swap(order[i], order[below(i + 1)]);
     Extents shape;
     for (const int axis : order) shape.push_back(of(a).shape[axis]);

@@ -66,7 +66,7 @@ TEST_CASE("joining and padding agree with NumPy") {
 TEST_CASE("a thousand tensors are joined by few kernels and programs") {
   constexpr int count = 1000;
   std::vector<int> all(std::size_t{3} * count);
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   std::vector<Tensor> parts;
   for (std::size_t i = 0; i < all.size(); i += 3) parts.push_back(tensor(std::span{all}.subspan(i, 3)));
   const std::size_t before = programs_used();

@@ -184,7 +184,7 @@ class Scatter {
              {.input = unsorted,
               .rows = lines.outer,
               .length = lines.length,
-              .bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent))),
+              .bits = std::bit_width(static_cast<std::uint64_t>(extent)),
               .sorted = targets,
               .order = order});
 

@@ -190,7 +190,7 @@ void measure_copy(benchmark::State& state, const CLQueue& queue, std::size_t cou
 
 void measure_buffer_call(benchmark::State& state, const CLQueue& queue, const BufferCall& call) {
   std::vector<std::uint8_t> values(call.buffer_size);
-  std::iota(values.begin(), values.end(), std::uint8_t{1});
+  std::ranges::iota(values, std::uint8_t{1});
   const CLBuffer<std::uint8_t> buffer = queue.context().create_buffer(Usage::input_output, values);
   const BufferCall::Check check = call.run(queue, buffer);
   if (buffer.read(queue, check.position, 1)[0] != check.value) throw Error(call.name + " is wrong");
