@@ -18,6 +18,8 @@ clkit_target_defaults(clkit_test_main)
 target_link_libraries(clkit_test_main PUBLIC clkit::cl clkit_fault_layer doctest::doctest ${CMAKE_DL_LIBS})
 target_compile_definitions(clkit_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS)
 target_compile_options(clkit_test_main PRIVATE -O0)
+# doctest includes <ciso646> and uses __COUNTER__.
+target_compile_options(clkit_test_main PUBLIC "$<$<CXX_COMPILER_ID:Clang>:-Wno-cpp;-Wno-c2y-extensions>")
 # It alone holds doctest's implementation, which must come before any other use of doctest.
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
