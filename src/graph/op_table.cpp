@@ -87,7 +87,7 @@ constexpr std::array op_rows{
         {"", "$0 >> as_$T(min(as_$U($1), ($U)($N - 1)))", "$1 < $Nu ? $0 >> $1 : ($T)0"}),
     row(Op::bitwise_invert, "bitwise_invert", bitwise, 1, {"~$0"}),
     row(Op::negative, "negative", numeric, 1, {"-$0", "as_$T(-as_$U($0))", "-$0"}, [](D d) { return -d.t; }),
-    row(Op::abs, "abs", same, 1, {"fabs($0)", "$0 < 0 ? as_$T(-as_$U($0)) : $0", "$0"},
+    row(Op::abs, "abs", same, 1, {"fabs($0)", "max($0, as_$T(-as_$U($0)))", "$0"},
         [](D d) { return where(d.own() >= 0, d.t, -d.t); }),
     row(Op::signbit, "signbit", comparison, 1, {"signbit($0)", "$0 < 0", "$0 != $0"}),
     row(Op::floor, "floor", whole, 1, {"floor($0)"}),

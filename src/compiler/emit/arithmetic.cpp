@@ -180,10 +180,13 @@ Ref Arithmetic::narrow(const std::string& expression, DType dtype, int lanes, in
     encodings_[rounded.text] = bits;
     return rounded;
   }
-  const std::string_view wrap = dtype == DType::boolean      ? "$0 & 1"
-                                : is_unsigned_integer(dtype) ? "$0 & ((1u << $N) - 1)"
-                                                             : "as_$T(as_$U($0) << (32 - $N)) >> (32 - $N)";
-  return writer_.define(dtype, lanes, depth, expand(wrap, {&wide, 1}, dtype, lanes));
+  if (dtype == DType::boolean) return writer_.define(dtype, lanes, depth, wide.text + " & 1");
+  // Only a conversion to unsigned is sure to wrap. Given shifts or masks instead, LLVM would keep the
+  // arithmetic around them in 32 bits.
+  const std::string wrapped =
+      text("as_{}(convert_{}({}))", memory_type(dtype, lanes),
+           memory_type(size_of(dtype) == 1 ? DType::uint8 : DType::uint16, lanes), wide.text);
+  return decode(wrapped, dtype, lanes, depth);
 }
 
 std::string Arithmetic::source_of(Op op, std::span<const Ref> operands, DType dtype, int lanes) {
