@@ -70,6 +70,14 @@ Var reduce(Op op, Var x, const Axes& axes, KeepDims keep) {
   return reshape(cast(reduce_axis(op, reshape(widened(x), merged), last), dtype), result);
 }
 
+Var total_of(Var x, const Axes& axes, KeepDims keep) {
+  const DType dtype = total_dtype(x.dtype());
+  // Twice as many 32-bit sums fit a vector, and a GPU adds each in one instruction.
+  const int digits = x.dtype() == DType::boolean ? 0 : 8 * static_cast<int>(size_of(x.dtype()));
+  const bool fits_int32 = !is_floating(dtype) && digits < 31 && reduced_count(x, axes) >> (31 - digits) == 0;
+  return cast(reduce(Op::sum, cast(x, fits_int32 ? DType::int32 : dtype), axes, keep), dtype);
+}
+
 Var wide_mean(Var x, const Axes& axes, KeepDims keep) {
   // The count is an argument, so that one program serves every size.
   const Var total = reduce(Op::sum, wide_float(x), axes, keep);

@@ -19,6 +19,9 @@ std::int64_t reduced_count(Var x, const Axes& axes);
 /// A position counts through the reduced axes in row-major order, and is an int64.
 Var reduce(Op op, Var x, const Axes& axes, KeepDims keep = KeepDims::no);
 
+/// The sum, in `total_dtype`.
+Var total_of(Var x, const Axes& axes, KeepDims keep);
+
 /// The mean, in at least float32.
 Var wide_mean(Var x, const Axes& axes, KeepDims keep = KeepDims::no);
 

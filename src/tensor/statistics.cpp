@@ -14,11 +14,7 @@ using graph::Op;
 using graph::Var;
 
 Tensor reduction(Op op, const Operand& x, const Axes& axes, KeepDims keep) {
-  const auto formula = [&](Var a) {
-    if (op == Op::sum || op == Op::prod) a = cast(a, graph::total_dtype(a.dtype()));
-    return reduce(op, a, axes, keep);
-  };
-  return apply(graph::info(op).name, formula, x);
+  return apply(graph::info(op).name, [&](Var a) { return reduce(op, a, axes, keep); }, x);
 }
 
 /// The variance in at least float32. The mean is taken off first: a difference of squares would cancel.
@@ -30,8 +26,15 @@ Var wide_variance(Var x, const Axes& axes, KeepDims keep, Correction correction)
 
 }  // namespace
 
-Tensor sum(const Operand& x, const Axes& axes, KeepDims keep) { return reduction(Op::sum, x, axes, keep); }
-Tensor prod(const Operand& x, const Axes& axes, KeepDims keep) { return reduction(Op::prod, x, axes, keep); }
+Tensor sum(const Operand& x, const Axes& axes, KeepDims keep) {
+  return apply("sum", [&](Var a) { return total_of(a, axes, keep); }, x);
+}
+
+Tensor prod(const Operand& x, const Axes& axes, KeepDims keep) {
+  return apply(
+      "prod", [&](Var a) { return reduce(Op::prod, cast(a, graph::total_dtype(a.dtype())), axes, keep); }, x);
+}
+
 Tensor max(const Operand& x, const Axes& axes, KeepDims keep) { return reduction(Op::max, x, axes, keep); }
 Tensor min(const Operand& x, const Axes& axes, KeepDims keep) { return reduction(Op::min, x, axes, keep); }
 Tensor argmax(const Operand& x, const Axes& axes, KeepDims keep) {
@@ -65,9 +68,7 @@ Tensor all(const Operand& x, const Axes& axes, KeepDims keep) {
 }
 
 Tensor count_nonzero(const Operand& x, const Axes& axes, KeepDims keep) {
-  return apply(
-      "count_nonzero",
-      [&](Var a) { return reduce(Op::sum, cast(cast(a, DType::boolean), DType::int64), axes, keep); }, x);
+  return apply("count_nonzero", [&](Var a) { return total_of(cast(a, DType::boolean), axes, keep); }, x);
 }
 
 Tensor diff(const Operand& x, std::int64_t axis, int order) {

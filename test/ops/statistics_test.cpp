@@ -83,16 +83,30 @@ TEST_CASE("a hundred million float32 ones add up") {
   CHECK(sum(ones({100'000'000})).item<float>() == doctest::Approx(1e8).epsilon(1e-6));
 }
 
+TEST_CASE("sums of narrow integers are exact on both sides of what 32 bits hold") {
+  const auto check_sums = []<class T>(T value, std::int64_t most_in_int32) {
+    for (const std::int64_t count : {most_in_int32 / 2 - 1, most_in_int32 - 1, most_in_int32 + 1}) {
+      const Tensor total = sum(tensor(std::vector<T>(count, value)));
+      CHECK(total.dtype() == (std::is_signed_v<T> ? DType::int64 : DType::uint64));
+      CHECK(total.item<std::int64_t>() == count * value);
+    }
+  };
+  check_sums(std::uint8_t{255}, 8'421'504);
+  check_sums(std::uint16_t{65'535}, 32'768);
+  check_sums(std::int16_t{-32'768}, 65'536);
+}
+
 TEST_CASE("more than 2^31 elements have the right sum, argmax and last element") {
   constexpr std::int64_t count = (std::int64_t{1} << 31) + 5;
   // The elements are computed where they are used, so this takes no memory.
   const auto results = jit([&] {
     const Tensor x = slice_update(ones({count}, DType::int8), -1, 7);
-    return std::array{sum(x), argmax(x), x[-1]};
+    return std::array{sum(x), argmax(x), x[-1], count_nonzero(x)};
   })();
   CHECK(results[0].item<std::int64_t>() == count + 6);
   CHECK(results[1].item<std::int64_t>() == count - 1);
   CHECK(results[2].item<int>() == 7);
+  CHECK(results[3].item<std::int64_t>() == count);
 }
 
 }  // namespace
