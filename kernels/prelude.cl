@@ -9,6 +9,10 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define CLANG_ON_CPU
+#endif
+
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 
@@ -63,7 +67,7 @@
 
 // Asks a CPU for the memory `ahead` elements after `p`, which may lie outside the array. PoCL ignores the
 // built-in `prefetch`.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#ifdef CLANG_ON_CPU
 #define PREFETCH(p, ahead) __builtin_prefetch((const void*)((size_t)(p) + (ahead) * sizeof *(p)), 0, 2)
 #else
 #define PREFETCH(p, ahead)

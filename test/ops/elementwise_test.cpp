@@ -217,6 +217,23 @@ TEST_CASE("floor_divide rounds down, and remainder has the sign of the divisor")
   CHECK(remainder(x, 4).item<int>() == 3);
 }
 
+TEST_CASE("integer division is exact beside multiples, at every magnitude and for every kind of divisor") {
+  for (const DType dtype : {DType::int32, DType::uint32, DType::int64, DType::uint64}) {
+    CAPTURE(dtype);
+    let_dtype(dtype);
+    const Tensor x = given("x", "beside_multiples(T)", dtype);
+    const int seven = is_signed_integer(dtype) ? -7 : 7;
+    REQUIRE(x.dtype() == dtype);
+    check_plan([&]() -> Expectations {
+      return {{"x // x[-1]", floor_divide(x, x[-1])},
+              {"x % x[-1]", x % x[-1]},
+              {"x // " + std::to_string(seven), floor_divide(x, seven)},
+              {"x % 16", x % 16}};
+    });
+    check_numpy("x % 49", x % 49);
+  }
+}
+
 TEST_CASE("elementwise ops refuse operands that do not fit") {
   const Tensor x = zeros({2, 3});
   CHECK_ERROR(x + zeros({4}), ShapeError, "add", "float32[2, 3]", "float32[4]");

@@ -68,6 +68,19 @@ def hardest_pairs(dtype):
     return np.stack([np.tile(x, 3), np.concatenate([x, np.zeros_like(x), convert(np.full(len(x), -1), dtype)])])
 
 
+def beside_multiples(dtype):
+    """Dividends on or next to multiples of a row of divisors, which is the last row. Both grow to every width."""
+    random, limits = np.random.RandomState(2), np.iinfo(dtype)
+
+    def growing(count):
+        values = random.randint(limits.min, limits.max, count, dtype)
+        return values >> np.linspace(limits.bits - 1, 0, count).astype(dtype)
+
+    divisors = growing(509)
+    multiples = growing(251)[:, None] // divisors * divisors
+    return np.vstack([multiples + np.choose(random.randint(3, size=multiples.shape), [0, 1, divisors - 1]), divisors])
+
+
 # Expected results. A plain array must match exactly, the sign of a zero included.
 
 

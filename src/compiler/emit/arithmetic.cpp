@@ -41,16 +41,15 @@ std::string convert(const std::string& expression, const std::string& from, cons
 std::string prelude(const HelperTypes& helpers) {
   std::string source{kernels::prelude};
   for (const auto& [dtype, lanes, file] : helpers) {
-    source += text(
-        "#define T {}\n#define I {}\n#define U {}\n#define LANES {}\n#define BITS {}\n#define SIGNED {}\n",
-        memory_type(dtype, lanes), memory_type(signed_twin(dtype), lanes),
-        memory_type(unsigned_twin(dtype), lanes), lanes > 1 ? std::to_string(lanes) : "", 8 * size_of(dtype),
-        is_unsigned_integer(dtype) ? 0 : 1);
+    source += text("#define T {}\n#define I {}\n#define U {}\n#define LANES {}\n#define BITS {}\n",
+                   memory_type(dtype, lanes), memory_type(signed_twin(dtype), lanes),
+                   memory_type(unsigned_twin(dtype), lanes), lanes > 1 ? std::to_string(lanes) : "",
+                   8 * size_of(dtype));
     source += file == HelperType::File::vector_math    ? kernels::vector_math
               : file == HelperType::File::matrix_units ? kernels::matrix_units
               : is_floating(dtype)                     ? kernels::float_math
                                                        : kernels::integer_math;
-    source += "#undef T\n#undef I\n#undef U\n#undef LANES\n#undef BITS\n#undef SIGNED\n";
+    source += "#undef T\n#undef I\n#undef U\n#undef LANES\n#undef BITS\n";
   }
   return source;
 }
