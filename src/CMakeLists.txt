@@ -138,4 +138,9 @@ clkit_embed_kernels(clkit NAMESPACE clkit::kernels
   ../kernels/integer_math.cl
   ../kernels/matrix_units.cl
   ../kernels/prelude.cl
-  ../kernels/vector_math.cl)
+  ../kernels/vector_math/angles.cl
+  ../kernels/vector_math/basics.cl
+  ../kernels/vector_math/erf.cl
+  ../kernels/vector_math/exponentials.cl
+  ../kernels/vector_math/logarithms.cl
+  ../kernels/vector_math/powers.cl)

@@ -132,7 +132,7 @@ struct Code {
   std::string_view floating;
   std::string_view signed_integer;    ///< `floating` serves where this is empty.
   std::string_view unsigned_integer;  ///< `signed_integer` serves where this is empty.
-  /// For floats of up to 32 bits on a CPU: a function of kernels/vector_math.cl, if there is one.
+  /// For floating point on a CPU: a function of kernels/vector_math/, if there is one.
   std::string_view on_cpu;
 };
 

@@ -69,7 +69,7 @@ constexpr std::array op_rows{
         extremum_derivative),
     row(Op::atan2, "atan2", floating, 40, {"atan2($0, $1)"},
         [](D d) { return (d.operand == 0 ? d.t : -d.t) * d.other() / (d.x[0] * d.x[0] + d.x[1] * d.x[1]); }),
-    row(Op::hypot, "hypot", floating, 20, {"hypot($0, $1)"},
+    row(Op::hypot, "hypot", floating, 20, {.floating = "hypot($0, $1)", .on_cpu = "cpu_hypot"},
         [](D d) { return d.t * d.own() / where(equal(d.y, 0), 1, d.y); }),
     row(Op::copysign, "copysign", floating, 1, {"copysign($0, $1)"}, copysign_derivative),
     row(Op::nextafter, "nextafter", floating, 10, {"nextafter($0, $1)"},

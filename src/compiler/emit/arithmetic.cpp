@@ -3,12 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "angles.cl.hpp"
+#include "basics.cl.hpp"
+#include "erf.cl.hpp"
+#include "exponentials.cl.hpp"
 #include "float_math.cl.hpp"
 #include "integer_math.cl.hpp"
+#include "logarithms.cl.hpp"
 #include "matrix_units.cl.hpp"
+#include "powers.cl.hpp"
 #include "prelude.cl.hpp"
 #include "support/format.hpp"
-#include "vector_math.cl.hpp"
 
 namespace clkit::compiler {
 namespace {
@@ -36,6 +41,14 @@ std::string convert(const std::string& expression, const std::string& from, cons
   return from == to ? expression : text("convert_{}({})", to, expression);
 }
 
+std::vector<std::string_view> helper_sources(HelperType::File file, DType dtype) {
+  using namespace kernels;
+  if (file == HelperType::File::vector_math)
+    return {basics, exponentials, logarithms, powers, angles, kernels::erf};
+  if (file == HelperType::File::matrix_units) return {matrix_units};
+  return {is_floating(dtype) ? float_math : integer_math};
+}
+
 }  // namespace
 
 std::string prelude(const HelperTypes& helpers) {
@@ -45,10 +58,7 @@ std::string prelude(const HelperTypes& helpers) {
                    memory_type(dtype, lanes), memory_type(signed_twin(dtype), lanes),
                    memory_type(unsigned_twin(dtype), lanes), lanes > 1 ? std::to_string(lanes) : "",
                    8 * size_of(dtype));
-    source += file == HelperType::File::vector_math    ? kernels::vector_math
-              : file == HelperType::File::matrix_units ? kernels::matrix_units
-              : is_floating(dtype)                     ? kernels::float_math
-                                                       : kernels::integer_math;
+    for (const std::string_view part : helper_sources(file, dtype)) source += part;
     source += "#undef T\n#undef I\n#undef U\n#undef LANES\n#undef BITS\n";
   }
   return source;
@@ -190,9 +200,9 @@ Ref Arithmetic::narrow(const std::string& expression, DType dtype, int lanes, in
 
 std::string Arithmetic::source_of(Op op, std::span<const Ref> operands, DType dtype, int lanes) {
   const std::string_view function = graph::info(op).code.on_cpu;
-  if (function.empty() || style_ != Target::Style::cpu || register_dtype(dtype) != DType::float32)
+  if (function.empty() || style_ != Target::Style::cpu || !is_floating(dtype))
     return expand(code_for(op, dtype), operands, dtype, lanes);
-  helpers_.insert({DType::float32, lanes, HelperType::File::vector_math});
+  helpers_.insert({register_dtype(dtype), lanes, HelperType::File::vector_math});
   return text("{}_{}", function, register_type(dtype, lanes)) +
          expand(operands.size() == 1 ? "($0)" : "($0, $1)", operands, dtype, lanes);
 }
