@@ -120,6 +120,7 @@ target_include_directories(clkit SYSTEM
   PRIVATE $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(clkit PUBLIC clkit::cl)
 clkit_embed_kernels(clkit NAMESPACE clkit::kernels
+  ../kernels/algorithms/rises.cl
   ../kernels/algorithms/scan_chain.cl
   ../kernels/algorithms/scan_columns.cl
   ../kernels/algorithms/scan_columns_gpu.cl

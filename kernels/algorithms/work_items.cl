@@ -1,6 +1,6 @@
 // What the hand-written kernels share. Each runs in groups of GROUP work-items.
 
-// Gives each work-item `batch` items out of `count`. Those of a group are neighbours.
+// Gives each work-item `batch` items out of `count`. Those of a group are neighbours, and stop at `end_`.
 #define FOR_EACH_ITEM(item, count, batch)                                     \
   for (long item = (long)get_group_id(0) * GROUP * (batch) + get_local_id(0), \
             end_ = min(item + GROUP * (batch), count);                        \

@@ -92,4 +92,10 @@ Var scatter_add(Var base, Var indices, Var updates, int axis) {
   return cast({base.graph(), Node{Op::scatter_add, {working, base.shape()}, operands, axis}}, dtype);
 }
 
+Var rises(Var counts, std::int64_t total) {
+  const Type type{DType::int64, {total}};
+  return total == 0 ? constant(counts.graph(), 0, type)
+                    : Var{counts.graph(), Node{Op::rises, type, {counts.id()}}};
+}
+
 }  // namespace clkit::graph

@@ -26,4 +26,7 @@ Var top_positions(Var x, std::int64_t k, int axis);
 /// that of the base off `axis`. The updates have the dtype of the base.
 Var scatter_add(Var base, Var indices, Var updates, int axis);
 
+/// The positions of the true elements of a mask, from their 1-d running count, which ends at `total`.
+Var rises(Var counts, std::int64_t total);
+
 }  // namespace clkit::graph

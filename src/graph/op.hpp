@@ -95,6 +95,7 @@ enum class Op : std::uint8_t {
   argsort,          ///< The int64 positions in the order of `sort`.
   scatter_add,  ///< The first operand, plus the third's elements at the places along `axis` that the second
                 ///< names.
+  rises,        ///< The int64 positions at which a running count of booleans goes up. It is never traced.
 
   // calls.hpp describes these.
   scan,

@@ -151,6 +151,7 @@ constexpr std::array op_rows{
     algorithm_row(Op::sort, "sort", Op::add, {sort_forward, sort_backward}),
     algorithm_row(Op::argsort, "argsort", Op::add),
     algorithm_row(Op::scatter_add, "scatter_add", Op::add, {scatter_add_forward, scatter_add_backward}),
+    algorithm_row(Op::rises, "rises", Op::add),
 
     bare_row(Op::scan, "scan", Kind::call),
     bare_row(Op::while_loop, "while_loop", Kind::call),

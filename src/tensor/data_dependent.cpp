@@ -31,6 +31,8 @@ Tensor repeated_positions(std::string_view call, const Tensor& counts) {
   const Tensor ends = apply(call, running_total, Operand{counts});
   const auto total = ends[-1].item<std::int64_t>();
   const auto owners = [&](Var bounds) {
+    if (counts.dtype() == DType::boolean) return rises(bounds, total);
+    // One count may be huge, so each position looks for its owner.
     graph::check_extents(call, {total});
     const Var slots = iota(bounds.graph(), {total}, 0, bounds.dtype());
     return cast(insertion_places(bounds, slots, Side::right), DType::int64);

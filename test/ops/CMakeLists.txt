@@ -17,6 +17,6 @@ clkit_add_test(ops
 target_compile_definitions(ops_test PRIVATE
   CLKIT_PYTHON="${CLKIT_PYTHON}" CLKIT_NUMPY_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference.py")
 # These are the ops for which the schedule matters most. The soak runs them all.
-clkit_add_gpu_run(ops --source-file=*linalg_test*,*nn_test*,*manipulation_test*)
+clkit_add_gpu_run(ops --source-file=*linalg_test*,*nn_test*,*manipulation_test*,*searching_test*)
 clkit_add_suite(ops soak SOAK)
 clkit_add_run(ops_soak_as_gpu SOAK COMMAND ops_test --no-skip PRINTS "test cases: +[1-9]" AS_GPU)

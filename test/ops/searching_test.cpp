@@ -48,6 +48,17 @@ TEST_CASE("nonzero, masks and repeat by counts agree with NumPy") {
   CHECK_ERROR(repeat(times, tensor(1.5F)), TypeError, "repeat", "float32");
 }
 
+TEST_CASE("nonzero finds the elements of a mask of any length and density") {
+  for (const std::string length : {"1", "300_007"}) {
+    for (const std::string share : {"0.00001", "0.5", "1"}) {
+      CAPTURE(length);
+      CAPTURE(share);
+      const Tensor mask = given("mask", "np.random.RandomState(1).rand(" + length + ") < " + share);
+      check_numpy("np.nonzero(mask)[0]", nonzero(mask)[0]);
+    }
+  }
+}
+
 TEST_CASE("the unique functions agree with NumPy") {
   const Tensor x = given("x", "np.float32(sample((6, 7), 'int8'))");
   let("found", "np.unique(x.ravel(), True, True, True)");

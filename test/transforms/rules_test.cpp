@@ -196,6 +196,8 @@ TEST_CASE("every primitive has a case whose graph uses it") {
   for (const graph::OpInfo& row : graph::op_table()) {
     // The compiler makes these out of loops, after all transforms.
     if (row.op == Op::repeat || row.op == Op::repeated || row.op == Op::sweep) continue;
+    // Its shape depends on values, so transforms refuse the ops that make it.
+    if (row.op == Op::rises) continue;
     INFO(row.name);
     const auto each = std::ranges::find(rule_cases(), row.op, &RuleCase::op);
     REQUIRE(each != rule_cases().end());

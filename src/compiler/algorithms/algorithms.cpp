@@ -8,6 +8,7 @@
 #include "compiler/simplify.hpp"
 #include "graph/elementwise.hpp"
 #include "graph/views.hpp"
+#include "rises.cl.hpp"
 
 namespace clkit::compiler {
 namespace {
@@ -69,6 +70,11 @@ void add_algorithm(PlanBuilder& builder, const graph::Graph& graph, graph::NodeI
                 .is_descending = node.a == 1};
     (node.op == graph::Op::sort ? job.sorted : job.order) = id;
     add_sort(builder, target, job);
+  } else if (node.op == graph::Op::rises) {
+    const graph::Type& counts = graph[array(0)].type;
+    Template kernel{builder, target, {kernels::rises}, usual_group_size(target)};
+    kernel.define("T", counts.dtype);
+    kernel.launch_items("rises", {array(0), id}, {}, counts.shape.count(), 1);
   } else {
     add_scan(builder, target, node.op, array(0), id, lines);
   }
