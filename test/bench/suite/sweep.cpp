@@ -36,7 +36,7 @@ struct Family {
   std::string name;
   std::function<Tensor(const Tensor& x, int axis, const Tensor& picks)> op;
   std::function<double(const Line& x, Index i)> expected;
-  enum Needs : std::uint8_t { any_axis, one_axis, floats, picks } needs = any_axis;
+  enum Needs : std::uint8_t { any_axis, one_axis, floats, integers, picks } needs = any_axis;
   Index least_size = 1;
 };
 
@@ -58,6 +58,10 @@ std::vector<Family> families() {
        Family::one_axis},
       {"maths", [](auto& x, int, auto&) { return tanh(sin(x) + log(x + 2)); },
        [](auto& x, Index i) { return std::tanh(std::sin(x[i]) + std::log(x[i] + 2)); }, Family::one_axis},
+      {"remainder", [](auto& x, int, auto&) { return (x + 9) % 7; },
+       [](auto& x, Index i) { return std::fmod(x[i] + 9, 7); }, Family::integers},
+      {"count", [](auto& x, int axis, auto&) { return count_nonzero(x + x > 1, axis, keepdims); },
+       [](auto& x, Index) { return x.sum(x.size); }, Family::integers},
       {"transpose", [](auto& x, int, auto&) { return transpose(x); },
        [](auto& x, Index i) { return x.host[0][i * x.spacing + x.start / x.spacing]; }, Family::one_axis},
       {"sum", [](auto& x, int axis, auto&) { return sum(x, axis, keepdims); },
@@ -181,8 +185,9 @@ std::vector<Workload> sweep(Scale scale) {
     for (const int axis : {1, 0}) {
       for (const Family& family : families()) {
         const bool is_repeat = axis == 0 && (family.needs == Family::one_axis || input.shape[0] == 1);
-        const bool lacks_floats = family.needs == Family::floats && !is_floating(input.dtype);
-        if (!is_repeat && !lacks_floats && input.shape[axis] >= family.least_size)
+        const bool is_other_kind =
+            family.needs == (is_floating(input.dtype) ? Family::integers : Family::floats);
+        if (!is_repeat && !is_other_kind && input.shape[axis] >= family.least_size)
           all.push_back(along(family, input, axis));
       }
     }
