@@ -53,7 +53,8 @@ TEST_CASE("nonzero finds the elements of a mask of any length and density") {
     for (const std::string share : {"0.00001", "0.5", "1"}) {
       CAPTURE(length);
       CAPTURE(share);
-      const Tensor mask = given("mask", "np.random.RandomState(1).rand(" + length + ") < " + share);
+      let("length", length);
+      const Tensor mask = given("mask", "np.random.RandomState(1).rand(length) < " + share);
       check_numpy("np.nonzero(mask)[0]", nonzero(mask)[0]);
     }
   }
