@@ -3,8 +3,9 @@
 // the signed and unsigned integers of its shape.
 //
 // Each keeps within the OpenCL specification's error bound whether or not `a * b + c` is fused, which is left
-// to the compiler because `fma` is slow without the hardware. A lane's result depends on that lane alone,
-// and not on LANES. The coefficients are minimax fits for floats, and Chebyshev fits for doubles.
+// to the compiler because `fma` is slow without the hardware; only pow of doubles needs it. Unless the driver
+// computes it, a lane's result depends on that lane alone, and not on LANES. The coefficients are minimax
+// fits for floats, and Chebyshev fits for doubles.
 
 // The first for floats, and the second for doubles.
 #define PICK JOIN(PICK_, BITS)

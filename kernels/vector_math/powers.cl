@@ -51,7 +51,7 @@ static T FOR_T(long_log)(T x, T* low) {
   return result;
 }
 
-// x^y for a positive finite x. It rounds once, so a power that a double can hold is exact.
+// x^y for a positive finite x. The last sum takes the small terms together, so that 10^2 is exactly 100.
 static T FOR_T(positive_pow)(T x, T y) {
   T log_low;
   const T log_high = FOR_T(long_log)(x, &log_low);
